@@ -1,0 +1,1 @@
+"""The ladi command: one module for each subcommand."""

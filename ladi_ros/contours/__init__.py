@@ -1,0 +1,1 @@
+"""Class mask to strokes, closed zones and polygons."""

@@ -1,0 +1,1 @@
+"""Cameras, lights and cutter links, each beside its simulator."""

@@ -1,0 +1,1 @@
+"""Hide map to cutter files, JSON and pictures."""

@@ -1,0 +1,1 @@
+"""Pictures before they are classified: reading, calibration, stitching and enhancement."""

@@ -1,0 +1,1 @@
+"""Hides and micrographs with known truth."""

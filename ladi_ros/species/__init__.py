@@ -1,0 +1,1 @@
+"""Micrograph to pores, features and species."""

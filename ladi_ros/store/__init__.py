@@ -1,0 +1,1 @@
+"""Hides and their states on disk."""
