@@ -1,0 +1,32 @@
+"""DXF: one closed polyline a ring."""
+
+import io
+
+import ezdxf
+import numpy as np
+
+from ladi_ros.export.drawing import MM_PER_UNIT, layers
+from ladi_ros.export.profile import Profile
+from ladi_ros.hide import HideMap
+
+GRID_MM = 0.001
+INSUNITS = {"inch": 1, "mm": 4, "cm": 5, "m": 6}
+COLOUR_NUMBERS = (3, 4, 1, 30, 6, 5)  # green, cyan, red, orange, magenta, blue
+
+
+def to_dxf(hide_map: HideMap, profile: Profile) -> bytes:
+    old = profile.dxf_version == "R12"  # has neither units nor light polylines
+    document = ezdxf.new(profile.dxf_version, units=0 if old else INSUNITS[profile.units])
+    space = document.modelspace()
+    for number, layer in enumerate(layers(hide_map, profile, GRID_MM)):
+        if layer.name not in document.layers:
+            document.layers.add(layer.name, color=COLOUR_NUMBERS[min(number, len(COLOUR_NUMBERS) - 1)])
+        for ring in layer.rings:
+            corners, attributes = np.round(ring / MM_PER_UNIT[profile.units], 8), {"layer": layer.name}
+            if old:
+                space.add_polyline2d(corners.tolist(), close=True, dxfattribs=attributes)
+            else:  # all at once, with zero widths and bulges: ezdxf copies the array for each corner that it adds
+                polyline = space.add_lwpolyline([], close=True, dxfattribs=attributes)
+                polyline.lwpoints.extend(np.pad(corners, ((0, 0), (0, 3))).tolist())
+    document.write(text := io.StringIO())
+    return document.encode(text.getvalue())

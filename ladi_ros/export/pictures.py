@@ -1,0 +1,14 @@
+"""Pictures as PNG bytes."""
+
+import cv2
+import numpy as np
+
+
+def photo_png(image: np.ndarray) -> bytes:
+    # Camera noise leaves few repeats to find, so looking for none is faster and hardly larger.
+    return cv2.imencode(".png", image, [cv2.IMWRITE_PNG_STRATEGY, cv2.IMWRITE_PNG_STRATEGY_HUFFMAN_ONLY])[1].tobytes()
+
+
+def mask_png(mask: np.ndarray) -> bytes:
+    """8-bit grey, whose values are the classes."""
+    return cv2.imencode(".png", mask)[1].tobytes()

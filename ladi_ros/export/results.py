@@ -1,0 +1,64 @@
+"""The files of one inspection, in an output folder that a cutter may be watching."""
+
+import json
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from ladi_ros.errors import UsageError
+from ladi_ros.export.formats import SUFFIXES, cutter_file
+from ladi_ros.export.hide_json import to_json
+from ladi_ros.export.overlay import draw_overlay
+from ladi_ros.export.pictures import mask_png, photo_png
+from ladi_ros.export.profile import Profile
+from ladi_ros.files import write_whole
+from ladi_ros.hide import HideMap, Placement
+
+HELD_FOLDER = "held"
+JSON, OVERLAY, MASK = ".json", ".overlay.png", ".mask.png"
+
+
+def write_result(
+    folder: Path,
+    stem: str,
+    hide_map: HideMap,
+    image: np.ndarray,
+    placement: Placement,
+    formats: Iterable[str] = ("dxf",),
+    mask: np.ndarray | None = None,
+    **extras: Any,
+) -> list[Path]:
+    """Replace any earlier result of this stem, ready or held. Returns the files; the first format's comes last.
+
+    Extras become entries of the JSON.
+    """
+    contents = {OVERLAY: photo_png(draw_overlay(hide_map, image, placement))}
+    if mask is not None:
+        contents[MASK] = mask_png(mask)
+    for name in reversed(list(formats)):
+        if name not in SUFFIXES:
+            raise UsageError(f"unknown format {name!r}: choose from {', '.join(SUFFIXES)}")
+        # These are drawings for nesting software, not jobs for a machine, so HP-GL's pen draws.
+        contents[SUFFIXES[name]] = cutter_file(hide_map, Profile(format=name, tool_down=True))
+    described = to_json(hide_map, **extras, files=[stem + suffix for suffix in contents])
+
+    for place in (folder, folder / HELD_FOLDER):
+        _remove_result(place, stem)
+    place = folder / HELD_FOLDER if hide_map.status == "held" else folder
+    files = {place / (stem + suffix): content for suffix, content in ({JSON: described.encode()} | contents).items()}
+    for path, content in files.items():
+        write_whole(path, content)
+    return list(files)
+
+
+def _remove_result(place: Path, stem: str) -> None:
+    """Cutter files go first, so that none is ever seen beside another inspection's JSON."""
+    try:
+        # A mask that we did not write may be the user's own labels.
+        mask_is_ours = stem + MASK in json.loads((place / (stem + JSON)).read_bytes())["files"]
+    except (OSError, ValueError, KeyError, TypeError):
+        mask_is_ours = False
+    for suffix in (*SUFFIXES.values(), OVERLAY, *[MASK] * mask_is_ours, JSON):
+        (place / (stem + suffix)).unlink(missing_ok=True)
