@@ -1,0 +1,146 @@
+import os
+import struct
+import zlib
+
+import cv2
+import numpy as np
+import pytest
+from PIL import Image
+
+from ladi_ros.errors import LadiError
+from ladi_ros.imaging.reading import read_image, read_labels
+
+BGR = np.kron([[[200, 40, 10], [10, 200, 40], [40, 10, 200]], [[0] * 3, [128] * 3, [255] * 3]], np.ones((32, 33, 1)))
+BGR = BGR.astype(np.uint8)
+PICTURE = Image.fromarray(BGR[..., ::-1])
+LABELS = np.tile(np.array([0, 2, 3, 5], np.uint8), (6, 2))
+
+
+def assert_same(image, expected):
+    assert (image.shape, image.dtype) == (expected.shape, np.uint8)
+    assert image.flags.writeable and image.flags.c_contiguous
+    assert np.abs(image.astype(int) - expected)[16::32, 16::33].max() <= 3
+
+
+MODES = {"png": "RGB RGBA P L LA", "jpg": "RGB L CMYK", "tif": "RGB RGBA CMYK L", "bmp": "RGB RGBA L"}
+
+
+@pytest.mark.parametrize(("suffix", "mode"), [(suffix, mode) for suffix in MODES for mode in MODES[suffix].split()])
+def test_every_format_and_mode_gives_bgr(tmp_path, suffix, mode):
+    PICTURE.convert(mode, palette=Image.Palette.ADAPTIVE).save(path := tmp_path / f"hide.{suffix}")
+    grey = cv2.cvtColor(cv2.cvtColor(BGR, cv2.COLOR_BGR2GRAY), cv2.COLOR_GRAY2BGR)
+    assert_same(read_image(path), grey if mode in ("L", "LA") else BGR)
+
+
+@pytest.mark.parametrize("suffix", ["png", "tif"])
+@pytest.mark.parametrize("channels", [[0], [0, 1, 2], [0, 1, 2, 0]])
+def test_16_bits_are_scaled_not_clipped(tmp_path, suffix, channels):
+    deep = BGR[..., channels].astype(np.uint16) * 256 + 77
+    deep[..., 3:] = 65535
+    cv2.imwrite(str(path := tmp_path / f"deep.{suffix}"), deep)
+    assert_same(read_image(path), BGR[..., (channels * 3)[:3]])
+
+
+@pytest.mark.parametrize("suffix", ["jpg", "png", "tif"])
+@pytest.mark.parametrize(
+    ("orientation", "stored"),
+    [(2, np.fliplr(BGR)), (3, np.rot90(BGR, 2)), (6, np.rot90(BGR)), (8, np.rot90(BGR, -1))],
+)
+def test_exif_orientation_is_applied_once(tmp_path, suffix, orientation, stored):
+    exif = Image.Exif()
+    exif[0x0112] = orientation
+    Image.fromarray(stored[..., ::-1]).save(path := tmp_path / f"turned.{suffix}", exif=exif)
+    assert_same(read_image(path), BGR)
+
+
+@pytest.mark.parametrize(
+    "name", ["皮革 №1.bmp", "-a'b\"%s.bmp", "no suffix", "wrong.png", os.fsdecode(b"h\xe4ute.bmp")]
+)
+def test_any_file_name(tmp_path, name):
+    PICTURE.save(tmp_path / name, "BMP")
+    assert_same(read_image(tmp_path / name), BGR)
+
+
+def test_jpeg_with_a_trailer_is_whole(tmp_path):
+    PICTURE.save(path := tmp_path / "phone.jpg")
+    path.write_bytes(path.read_bytes() + b"a phone's own data")
+    assert_same(read_image(path), BGR)
+
+
+@pytest.mark.parametrize(
+    ("suffix", "options"),
+    [
+        ("png", {}),
+        ("jpg", {}),
+        ("jpg", {"progressive": True}),
+        ("bmp", {}),
+        ("tif", {}),
+        ("tif", {"compression": "tiff_lzw"}),
+    ],
+)
+@pytest.mark.parametrize("kept", [0, 0.001, 0.5, 0.97])
+def test_a_truncated_file_gets_one_line(tmp_path, capfd, suffix, options, kept):
+    noise = np.random.default_rng(0).integers(0, 256, (120, 150, 3), np.uint8)
+    Image.fromarray(noise).save(path := tmp_path / f"cut.{suffix}", **options)
+    os.truncate(path, int(kept * path.stat().st_size))
+    with pytest.raises(LadiError, match=rf"^[^\n]*cut\.{suffix}: [^\n]*truncated[^\n]*$"):
+        read_image(path)
+    assert capfd.readouterr().err == ""
+
+
+def test_what_is_no_image_is_named(tmp_path):
+    (tmp_path / "notes.png").write_text("not a picture")
+    Image.new("F", (4, 4)).save(tmp_path / "float.tif")
+    causes = {"notes.png": "not a PNG", "absent.png": "No such file", ".": "directory", "float.tif": "32-bit"}
+    for name, cause in causes.items():
+        with pytest.raises(LadiError, match=cause):
+            read_image(tmp_path / name)
+
+
+@pytest.mark.parametrize(("height", "cause"), [(10_001, "limit of 200 megapixels"), (10_000, "truncated")])
+def test_the_size_limit_is_judged_from_the_header(tmp_path, height, cause):
+    Image.new("1", (4, 4)).save(path := tmp_path / "huge.png")
+    content = bytearray(path.read_bytes())
+    content[16:24] = struct.pack(">II", 20_000, height)
+    content[29:33] = struct.pack(">I", zlib.crc32(content[12:29]))
+    path.write_bytes(content)
+    with pytest.raises(LadiError, match=cause):
+        read_image(path)
+
+
+def indexed(indices, palette):
+    picture = Image.fromarray(indices.astype(np.uint8))
+    picture.putpalette(np.ravel(palette).tolist())
+    return picture
+
+
+@pytest.mark.parametrize(
+    "picture",
+    [
+        Image.fromarray(LABELS),
+        Image.fromarray(LABELS).convert("RGB"),
+        Image.fromarray(LABELS.astype(np.uint16)),
+        Image.fromarray(np.dstack([np.where(LABELS, LABELS, 255), (LABELS > 0) * 255]).astype(np.uint8)),
+        indexed(LABELS, np.arange(18) * 14),
+        indexed(np.searchsorted([0, 2, 3, 5], LABELS), np.repeat([0, 2, 3, 5], 3)),
+    ],
+    ids=["grey", "grey as RGB", "16 bits", "transparent layer", "colour palette", "optimised greys"],
+)
+def test_labels_as_editors_save_them(tmp_path, picture):
+    picture.save(path := tmp_path / "labels.png")
+    assert np.array_equal(read_labels(path, (6, 8, 3)), LABELS)
+
+
+@pytest.mark.parametrize(
+    ("name", "picture", "cause"),
+    [
+        ("a.png", Image.new("L", (6, 8)), "labels are 6 x 8 pixels, but the image is 8 x 6"),
+        ("a.png", Image.new("RGB", (8, 6), "red"), "in colour"),
+        ("a.png", Image.new("L", (8, 6), 255), "255 is not a class"),
+        ("a.jpg", Image.new("L", (8, 6), 3), "JPEG alters"),
+    ],
+)
+def test_unfit_labels_are_refused(tmp_path, name, picture, cause):
+    picture.save(tmp_path / name)
+    with pytest.raises(LadiError, match=cause):
+        read_labels(tmp_path / name, (6, 8, 3))
