@@ -146,6 +146,7 @@ def _convert(value: Any, kind: Any, rule: Rule, name: str) -> Any:
     if origin is dict:
         return {key: _convert(item, parts[1], rule, f"{name}.{key}") for key, item in _mapping(value, name).items()}
     if origin is tuple:
+        value = () if value == "" else value  # a ROS parameter cannot be an empty list
         if not isinstance(value, list | tuple):
             raise LadiError(f"{name} must be a list in square brackets, not {value!r}")
         kinds = parts[:1] * len(value) if parts[-1] is ... else parts

@@ -1,0 +1,103 @@
+"""A blocking client of the cell, for scripts and commands. It spins in a thread of its own."""
+
+import os
+import threading
+import time
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+import rclpy
+from rclpy.action import ActionClient
+from rclpy.executors import SingleThreadedExecutor
+from rclpy.node import Node
+
+from ladi_ros.action import Inspect
+from ladi_ros.errors import LadiError
+from ladi_ros.nodes import qos
+
+T = TypeVar("T")
+
+
+class Client:
+    """A context manager. `check` is called during every wait, and can end it by raising."""
+
+    def __init__(
+        self, namespace: str = "", domain: int | None = None, check: Callable[[], None] = lambda: None
+    ) -> None:
+        os.environ.setdefault("ROS_AUTOMATIC_DISCOVERY_RANGE", "LOCALHOST")
+        self._check = check
+        self._context = rclpy.Context()
+        self._context.init(args=[], domain_id=domain, initialize_logging=False)
+        self.node = Node(f"client_{os.getpid()}", namespace=namespace, context=self._context, enable_rosout=False)
+        self.action = ActionClient(self.node, Inspect, "inspect")
+        self._services: dict[str, Any] = {}
+        self._executor = SingleThreadedExecutor(context=self._context)
+        self._executor.add_node(self.node)
+        self._closing = threading.Event()
+        self._thread = threading.Thread(target=self._spin, daemon=True)
+        self._thread.start()
+
+    def __enter__(self) -> "Client":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._closing.set()
+        self._executor.wake()
+        self._thread.join()
+        self._executor.shutdown()
+        self.action.destroy()
+        self.node.destroy_node()
+        self._context.try_shutdown()
+
+    def wait(self, condition: Callable[[], T], what: str = "a condition", seconds: float = 120.0) -> T:
+        """The condition's first true value."""
+        deadline = time.monotonic() + seconds
+        while not (value := condition()):
+            self._check()
+            if time.monotonic() > deadline:
+                raise LadiError(f"waited {seconds:g} s for {what} in vain")
+            time.sleep(0.01)
+        return value
+
+    def listen(self, kind: Any, topic: str, profile: Any = qos.EVENTS, publishers: int = 1) -> list[Any]:
+        """A list that grows with every message, once that many publishers are connected."""
+        received: list[Any] = []
+        subscription = self.node.create_subscription(kind, topic, received.append, profile)
+        self.wait(lambda: subscription.get_publisher_count() >= publishers, f"a publisher of {topic}")
+        return received
+
+    def publisher(self, kind: Any, topic: str, profile: Any = qos.FRAMES, subscribers: int = 1) -> Any:
+        """A publisher, once that many subscribers are connected."""
+        publisher = self.node.create_publisher(kind, topic, profile)
+        self.wait(lambda: publisher.get_subscription_count() >= subscribers, f"a subscriber to {topic}")
+        return publisher
+
+    def call(self, kind: Any, service: str, seconds: float = 120.0, **fields: Any) -> Any:
+        """The service's response. Its error, if any, is raised."""
+        if service not in self._services:
+            self._services[service] = self.node.create_client(kind, service)
+        self.wait(self._services[service].service_is_ready, f"the service {service}", seconds)
+        response = self.result(self._services[service].call_async(kind.Request(**fields)), service, seconds)
+        if getattr(response, "error", ""):
+            raise LadiError(response.error)
+        return response
+
+    def send_goal(self, on_stage: Callable[[str], object] = lambda stage: None, **fields: Any) -> Any:
+        """The handle of an inspect goal that the cell has accepted."""
+        self.wait(self.action.server_is_ready, "the cell")
+        sent = self.action.send_goal_async(Inspect.Goal(**fields), lambda message: on_stage(message.feedback.stage))
+        goal = self.result(sent, "the cell's answer")
+        if not goal.accepted:
+            raise LadiError("the cell is busy with another hide")
+        return goal
+
+    def inspect(self, on_stage: Callable[[str], object] = lambda stage: None, **fields: Any) -> Inspect.Result:
+        return self.result(self.send_goal(on_stage, **fields).get_result_async(), "the inspection", 600.0).result
+
+    def result(self, future: Any, what: str = "an answer", seconds: float = 120.0) -> Any:
+        self.wait(future.done, what, seconds)
+        return future.result()
+
+    def _spin(self) -> None:
+        while not self._closing.is_set():
+            self._executor.spin_once(timeout_sec=0.5)

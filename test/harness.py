@@ -1,0 +1,36 @@
+"""Real nodes in processes of their own, and a client on the same private DDS domain."""
+
+from contextlib import contextmanager
+
+from ladi_ros.nodes.client import Client
+from ladi_ros.nodes.processes import Processes
+
+
+class Graph(Client):
+    """A Client with `processes`. Any wait ends at once if a node has crashed."""
+
+    def __init__(self, processes):
+        super().__init__(processes.namespace, processes.domain, processes.check)
+        self.processes = processes
+        self.start, self.kill, self.restart = processes.start, processes.kill, processes.restart
+
+    def refusal(self, name, parameters=None, files=()):
+        """What a node prints when it will not start."""
+        node = self.start(name, parameters, files)
+        status = node.process.wait(60)
+        del self.processes.nodes[name]
+        assert status == 1, node.output()
+        return node.output()
+
+
+@contextmanager
+def running_graph(folder, namespace=""):
+    with Processes(folder, namespace) as processes:
+        try:
+            with Graph(processes) as graph:
+                yield graph
+        finally:
+            processes.stop()
+            for node in processes.nodes.values():
+                print(f"--- {node.name}\n{node.output()}")
+        processes.check()
