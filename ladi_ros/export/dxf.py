@@ -5,8 +5,8 @@ import io
 import ezdxf
 import numpy as np
 
-from ladi_ros.export.drawing import MM_PER_UNIT, layers
-from ladi_ros.export.profile import Profile
+from ladi_ros.export.drawing import layers
+from ladi_ros.export.profile import MM_PER_UNIT, Profile
 from ladi_ros.hide import HideMap
 
 GRID_MM = 0.001

@@ -14,8 +14,8 @@ def to_hpgl(hide_map: HideMap, profile: Profile) -> bytes:
     move = "PD" if profile.tool_down else "PU"
     lines = ["IN;", "PA;"]
     for layer in layers(hide_map, profile, GRID_MM):
-        lines += [f"SP{layer.pen};"] if layer.rings else []
+        lines.append(f"SP{layer.pen};")
         for ring in layer.rings:
             first, *others = (f"{x},{y};" for x, y in np.rint(ring / GRID_MM).astype(int).tolist())
             lines += [f"PU{first}", *(move + corner for corner in (*others, first)), "PU;"]
-    return "\n".join([*lines, "SP0;", ""]).encode("ascii")
+    return "\n".join([*lines, profile.hpgl_end, ""]).encode("ascii")

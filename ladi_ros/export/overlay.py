@@ -8,11 +8,12 @@ import numpy as np
 import shapely
 
 from ladi_ros.export.style import HOLD, HOLE, OUTLINE, Colour, grade_colour, grade_hatch
-from ladi_ros.hide import HideMap, Placement, Zone
+from ladi_ros.hide import HideMap, Placement
 
 LONGEST_SIDE = 1440  # encoding the PNG is most of the cost of a result, and grows with its area
 HATCH_PERIOD = 10
 DASH = 7
+TAG_HEIGHT, FONT_SCALE = 20, 0.6
 SHIFT = 4  # OpenCV draws between pixels when coordinates carry this many binary places
 FONT = cv2.FONT_HERSHEY_SIMPLEX
 BLACK: Colour = (0, 0, 0)
@@ -20,8 +21,11 @@ BLACK: Colour = (0, 0, 0)
 ToPixels = Callable[[np.ndarray], np.ndarray]
 
 
-def draw_overlay(hide_map: HideMap, image: np.ndarray, placement: Placement) -> np.ndarray:
-    """Zones carry their grade as colour, hatching and number; uncertain ones are dashed and have a question mark."""
+def draw_overlay(hide_map: HideMap, image: np.ndarray, placement: Placement, numbered: bool = False) -> np.ndarray:
+    """Zones carry their grade as colour, hatching and a tag; uncertain ones are dashed and have a question mark.
+
+    If `numbered`, the tags count the zones and then the holes, for a list to refer to.
+    """
     canvas = reduced(image)
     scale = np.array(canvas.shape[1::-1]) / image.shape[1::-1]
 
@@ -40,8 +44,11 @@ def draw_overlay(hide_map: HideMap, image: np.ndarray, placement: Placement) -> 
     for zone in worst_last:
         edges = rings(zone.shape)
         _lines(canvas, _dashes(edges) if zone.uncertain else edges, grade_colour(zone.grade))
-    for zone in worst_last:
-        _number(canvas, zone, to_pixels)
+    for number, zone in enumerate(hide_map.zones, 1):
+        text = f"{number if numbered else zone.grade}{'?' * zone.uncertain}"
+        _label(canvas, rings(zone.shape), text, grade_colour(zone.grade))
+    for number, hole in enumerate(hide_map.holes if numbered else (), len(hide_map.zones) + 1):
+        _label(canvas, rings(hole), str(number), HOLE)
     _status(canvas, hide_map, to_pixels)
     return canvas
 
@@ -94,11 +101,11 @@ def _hatch(canvas: np.ndarray, rings: list[np.ndarray], grade: int) -> None:
         canvas[top:bottom, left:right][np.nonzero(hatched.view(bool))] = grade_colour(grade)[::-1]
 
 
-def _number(canvas: np.ndarray, zone: Zone, to_pixels: ToPixels) -> None:
-    """Just above the zone's highest corner, so that it hides no ink."""
-    if len(corners := to_pixels(shapely.get_coordinates(zone.shape))):
-        x, y = corners[corners[:, 1].argmin()]
-        _tag(canvas, f"{zone.grade}{'?' * zone.uncertain}", x - 6, y - 19, grade_colour(zone.grade))
+def _label(canvas: np.ndarray, rings: list[np.ndarray], text: str, colour: Colour) -> None:
+    """Just above the shape's highest corner, so that it hides no ink."""
+    if rings:
+        x, y = rings[0][rings[0][:, 1].argmin()]
+        _tag(canvas, text, x - 6, y - TAG_HEIGHT - 3, colour)
 
 
 def _status(canvas: np.ndarray, hide_map: HideMap, to_pixels: ToPixels) -> None:
@@ -109,7 +116,7 @@ def _status(canvas: np.ndarray, hide_map: HideMap, to_pixels: ToPixels) -> None:
     for number, reason in enumerate(hide_map.reasons):
         letter = chr(ord("A") + number % 26)
         if number < 5:
-            _tag(canvas, f"{letter}  {reason.text}", 0, 18 * (number + 1), HOLD)
+            _tag(canvas, f"{letter}  {reason.text}", 0, (TAG_HEIGHT + 2) * (number + 1), HOLD)
         if reason.at is not None:
             x, y = np.clip(to_pixels(np.array(reason.at)), 0, canvas.shape[1::-1]).astype(int).tolist()
             cv2.circle(canvas, (x, y), 32, BLACK, 6, cv2.LINE_AA)
@@ -120,7 +127,7 @@ def _status(canvas: np.ndarray, hide_map: HideMap, to_pixels: ToPixels) -> None:
 def _tag(canvas: np.ndarray, text: str, x: float, y: float, colour: Colour) -> None:
     """Black text on a coloured box, moved into the picture if need be."""
     text = text.encode("ascii", "replace").decode()  # all that OpenCV's font has
-    width, height = cv2.getTextSize(text, FONT, 0.45, 1)[0][0] + 4, 16
+    width, height = cv2.getTextSize(text, FONT, FONT_SCALE, 1)[0][0] + 4, TAG_HEIGHT
     left, top = int(max(0, min(x, canvas.shape[1] - width))), int(max(0, min(y, len(canvas) - height)))
     cv2.rectangle(canvas, (left, top), (left + width, top + height), colour[::-1], cv2.FILLED)
-    cv2.putText(canvas, text, (left + 2, top + 12), FONT, 0.45, BLACK, 1, cv2.LINE_AA)
+    cv2.putText(canvas, text, (left + 2, top + TAG_HEIGHT - 4), FONT, FONT_SCALE, BLACK, 1, cv2.LINE_AA)

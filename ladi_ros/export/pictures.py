@@ -12,3 +12,7 @@ def photo_png(image: np.ndarray) -> bytes:
 def mask_png(mask: np.ndarray) -> bytes:
     """8-bit grey, whose values are the classes."""
     return cv2.imencode(".png", mask)[1].tobytes()
+
+
+def photo_jpeg(image: np.ndarray) -> bytes:
+    return cv2.imencode(".jpg", image, [cv2.IMWRITE_JPEG_QUALITY, 92])[1].tobytes()

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterable
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -18,39 +19,49 @@ from ladi_ros.hide import HideMap, Placement
 
 HELD_FOLDER = "held"
 JSON, OVERLAY, MASK = ".json", ".overlay.png", ".mask.png"
+DRAWING = Profile(tool_down=True)  # for nesting software to import, not for a machine, so HP-GL's pen draws
 
 
 def write_result(
     folder: Path,
     stem: str,
     hide_map: HideMap,
-    image: np.ndarray,
+    image: np.ndarray | None,
     placement: Placement,
     formats: Iterable[str] = ("dxf",),
     mask: np.ndarray | None = None,
+    profile: Profile | None = None,
     **extras: Any,
 ) -> list[Path]:
     """Replace any earlier result of this stem, ready or held. Returns the files; the first format's comes last.
 
-    Extras become entries of the JSON.
+    Extras become entries of the JSON. With no image there is no overlay.
     """
-    contents = {OVERLAY: photo_png(draw_overlay(hide_map, image, placement))}
+    contents = {} if image is None else {OVERLAY: photo_png(draw_overlay(hide_map, image, placement))}
     if mask is not None:
         contents[MASK] = mask_png(mask)
     for name in reversed(list(formats)):
         if name not in SUFFIXES:
             raise UsageError(f"unknown format {name!r}: choose from {', '.join(SUFFIXES)}")
-        # These are drawings for nesting software, not jobs for a machine, so HP-GL's pen draws.
-        contents[SUFFIXES[name]] = cutter_file(hide_map, Profile(format=name, tool_down=True))
+        contents[SUFFIXES[name]] = cutter_file(hide_map, replace(profile or DRAWING, format=name))
     described = to_json(hide_map, **extras, files=[stem + suffix for suffix in contents])
 
-    for place in (folder, folder / HELD_FOLDER):
+    for place in result_folders(folder):
         _remove_result(place, stem)
     place = folder / HELD_FOLDER if hide_map.status == "held" else folder
     files = {place / (stem + suffix): content for suffix, content in ({JSON: described.encode()} | contents).items()}
     for path, content in files.items():
         write_whole(path, content)
     return list(files)
+
+
+def result_folders(folder: Path) -> tuple[Path, Path]:
+    return folder, folder / HELD_FOLDER
+
+
+def has_result(folder: Path, stem: str) -> bool:
+    places, suffixes = result_folders(folder), (JSON, *SUFFIXES.values())
+    return any((place / (stem + suffix)).exists() for place in places for suffix in suffixes)
 
 
 def _remove_result(place: Path, stem: str) -> None:

@@ -1,0 +1,3 @@
+# SVG at true size, with a group for each layer.
+format: svg
+units: mm

@@ -1,0 +1,1 @@
+"""Links to cutters, and a simulated cutter."""

@@ -1,0 +1,138 @@
+"""Records every capture, and takes ready hides to the cutter."""
+
+import threading
+from collections.abc import Callable
+from pathlib import Path
+
+from diagnostic_msgs.msg import DiagnosticStatus
+from rclpy.callback_groups import MutuallyExclusiveCallbackGroup
+
+from ladi_ros import msg, srv
+from ladi_ros.errors import LadiError
+from ladi_ros.nodes import images, messages, qos
+from ladi_ros.nodes.base import LadiNode, run
+from ladi_ros.nodes.cutter_settings import CutterSettings
+from ladi_ros.nodes.store_messages import capture_of, record_of
+from ladi_ros.nodes.store_services import StoreServices
+from ladi_ros.store.dispatch import Dispatch, Table
+from ladi_ros.store.record import HELD, SENDING, Record
+
+TABLES_KEPT = 3
+TABLE_WAIT = 5.0  # seconds that a map waits for its picture, which set out long before it
+
+
+class CutterInterface(LadiNode):
+    def __init__(self) -> None:
+        super().__init__("cutter_interface")
+        self.settings = settings = self.declare(CutterSettings)
+        profile = settings.cutter_profile()
+        if settings.link == "hot_folder" and settings.first_start:
+            settings.hot_folder.mkdir(parents=True, exist_ok=True)
+        self._link = settings.open_link()
+        self._dispatch = Dispatch(settings, self._link, profile)
+        self._tables: dict[str, msg.TableImage] = {}
+        self._table_came = threading.Condition()
+
+        self._outcomes = self.create_publisher(msg.Outcome, "outcome", qos.EVENTS)
+        arrivals = MutuallyExclusiveCallbackGroup()
+        self.create_subscription(msg.TableImage, "table", self._on_table, qos.FRAMES, callback_group=arrivals)
+        self.create_subscription(msg.HideMap, "hide_map", self._on_hide_map, qos.EVENTS)
+        self.create_subscription(msg.Failure, "failure", self._on_failure, qos.EVENTS)
+        for topic in ("calibration", "recipe"):
+            self.create_subscription(msg.Document, topic, self._on_document, qos.LATCHED)
+        StoreServices(self, self._dispatch, self._link.needs_operator)
+        self.serve(srv.Announce, "open_hide", self._open)
+        self.serve(srv.Deliver, "deliver", self._deliver, diagnose=False)
+        self.create_timer(settings.retry_period, lambda: self._guarded("store", self._tick))
+        self._dispatch.retry()
+
+    def close(self) -> None:
+        self._dispatch.close()
+        self._link.close()
+
+    def _open(self, request: srv.Announce.Request, _: srv.Announce.Response) -> None:
+        self._dispatch.open(record_of(request.capture), request.time_limit)
+
+    def _deliver(self, request: srv.Deliver.Request, response: srv.Deliver.Response) -> None:
+        self._dispatch.opened(request.hide_map.capture.id)
+        response.outcome = self._end(request.hide_map, self._dispatch.deliver)
+        response.error = response.outcome.failure.text
+
+    def _on_hide_map(self, message: msg.HideMap) -> None:
+        def file_unless_opened() -> None:
+            if not self._dispatch.knows(message.capture.id):
+                self._end(message, self._dispatch.file)
+
+        self._guarded("store", file_unless_opened)
+
+    def _end(self, message: msg.HideMap, act: Callable[..., tuple[Record, list[Path]]]) -> msg.Outcome:
+        capture = message.capture
+        try:
+            record, files = act(record_of(capture), messages.hide_map_from_message(message), self._table(capture.id))
+        except Exception as error:
+            return self._fail(_failure(capture, *self.explain(error)))
+        state = msg.Outcome.PENDING if record.state == SENDING else record.state
+        outcome = msg.Outcome(
+            header=messages.header(capture), capture=capture, state=state, files=list(map(str, files))
+        )
+        if state == HELD and (hide_map := self._dispatch.database.hide_map(capture.id)):
+            outcome.reasons = [messages.reason_to_message(reason) for reason in hide_map.reasons]
+        self._outcomes.publish(outcome)
+        self.get_logger().info(f"hide {record.name!r}: {state}")
+        return outcome
+
+    def _on_failure(self, failure: msg.Failure) -> None:
+        if not failure.capture.image_only:
+            self._guarded("store", lambda: self._fail(failure))
+
+    def _fail(self, failure: msg.Failure) -> msg.Outcome:
+        capture = failure.capture
+        with self._table_came:
+            self._tables.pop(capture.id, None)
+        outcome = msg.Outcome(header=failure.header, capture=capture, state=msg.Outcome.FAILED, failure=failure)
+        if self._dispatch.fail(record_of(capture), f"{failure.stage} ({failure.code}): {failure.text}"):
+            self._outcomes.publish(outcome)
+        return outcome
+
+    def _on_table(self, table: msg.TableImage) -> None:
+        with self._table_came:
+            self._tables[table.capture.id] = table
+            for oldest in list(self._tables)[:-TABLES_KEPT]:
+                del self._tables[oldest]
+            self._table_came.notify_all()
+
+    def _table(self, capture_id: str) -> Table | None:
+        with self._table_came:
+            self._table_came.wait_for(lambda: capture_id in self._tables, TABLE_WAIT)
+            table = self._tables.pop(capture_id, None)
+        return table and (images.to_bgr(table.image), messages.placement_from_message(table.placement))
+
+    def _on_document(self, document: msg.Document) -> None:
+        self._guarded("documents", lambda: self._dispatch.clerk.shelf.keep_document(bytes(document.content)))
+
+    def _tick(self) -> None:
+        for record in self._dispatch.overdue():
+            self._fail(_failure(capture_of(record), msg.Failure.TIMEOUT, "no result came in time; inspect it again"))
+        self._dispatch.retry()
+        link_fault = self._dispatch.courier.fault
+        self.report(DiagnosticStatus.ERROR if link_fault else DiagnosticStatus.OK, link_fault, "link")
+        files_fault = self._dispatch.clerk.fault
+        self.report(DiagnosticStatus.WARN if files_fault else DiagnosticStatus.OK, files_fault, "files")
+
+    def _guarded(self, about: str, work: Callable[[], object]) -> None:
+        try:
+            work()
+        except (LadiError, OSError) as error:
+            self.report(DiagnosticStatus.ERROR, self.explain(error)[1], about)
+        else:
+            self.report(DiagnosticStatus.OK, "", about)
+
+
+def _failure(capture: msg.Capture, code: str, text: str) -> msg.Failure:
+    return msg.Failure(
+        header=messages.header(capture), capture=capture, stage=msg.Progress.DELIVERY, code=code, text=text
+    )
+
+
+def main() -> int:
+    return run(CutterInterface, threads=3)

@@ -1,0 +1,93 @@
+"""Takes pending hides to the cutter, each once.
+
+The store says `sending` before the cutter can have anything. So after a crash or a broken link, a hide is either still
+pending and safe to send, or sending, and then it is held unless the link can prove what happened.
+"""
+
+import threading
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import replace
+from typing import Protocol
+
+from ladi_ros.errors import LadiError
+from ladi_ros.export.formats import SUFFIXES, cutter_file
+from ladi_ros.export.profile import Profile
+from ladi_ros.hide import Reason
+from ladi_ros.store.database import Conflict, Database
+from ladi_ros.store.record import DELIVERED, HELD, PENDING, SENDING, Record, Search
+
+UNCONFIRMED = "unconfirmed"
+
+
+class Link(Protocol):
+    needs_operator: bool  # the cutter cannot say that it is ready, so the operator must
+
+    def send(self, stem: str, suffix: str, render: Callable[[], bytes], begin: Callable[[str, str], None]) -> bool:
+        """False if the cutter is not ready. Calls begin(receipt, file) before the cutter can have any of the job."""
+
+    def arrived(self, receipt: str) -> bool | None:
+        """What became of a job that was begun: None if that cannot be known."""
+
+
+class Courier:
+    def __init__(self, database: Database, link: Link, profile: Profile, stem: Callable[[Record], str]) -> None:
+        self._database, self._link, self._profile, self._stem = database, link, profile, stem
+        self._one_at_a_time = threading.Lock()
+        self._arrived: set[str] = set()  # known to have arrived, while a full disk keeps the store from saying so
+        self.fault = ""  # why the latest attempt failed
+
+    def retry(self) -> None:
+        """Settle what a crash left open, then offer the pending hides, oldest first, until the link fails."""
+        try:
+            with self._one_at_a_time:
+                for record in self._database.search(Search(states=(SENDING,))):
+                    self._settle(record, "the cutter interface was interrupted")
+            if not (pending := self._database.search(Search(states=(PENDING,)))):
+                self.fault = ""
+            for record in [] if self._link.needs_operator else reversed(pending):
+                with suppress(Conflict):
+                    self.send(record)
+        except (LadiError, OSError) as error:
+            self.fault = str(error)
+
+    def send(self, seen: Record) -> bool:
+        """Offer a pending hide. False if the cutter is not ready for it."""
+
+        def begin(receipt: str, file: str) -> None:
+            self._database.change(seen, SENDING, "on its way to the cutter", receipt=receipt, file=file)
+
+        def render() -> bytes:
+            hide_map = self._database.hide_map(seen.capture_id)
+            if hide_map is None or hide_map.status != "ready":
+                raise Conflict(f"hide {seen.name!r} is not ready")
+            return cutter_file(hide_map, self._profile)
+
+        with self._one_at_a_time:
+            if (record := self._database.get(seen.capture_id, seen.revision)).state != PENDING:
+                raise Conflict(f"hide {record.name!r} is {record.state}, not pending")
+            cause = ""
+            try:
+                if sent := self._link.send(self._stem(record), SUFFIXES[self._profile.format], render, begin):
+                    self._arrived.add(record.capture_id)
+            except Conflict:
+                raise
+            except (LadiError, OSError) as error:
+                cause = str(error)
+                raise
+            finally:
+                self.fault = cause
+                if (record := self._database.get(record.capture_id)).state == SENDING:
+                    self._settle(record, cause)
+            return sent
+
+    def _settle(self, record: Record, cause: str) -> None:
+        arrived = record.capture_id in self._arrived or self._link.arrived(record.receipt)
+        if arrived:
+            self._database.change(record, DELIVERED, record.file or "the cutter has it", receipt="")
+            self._arrived.discard(record.capture_id)
+        elif arrived is False:
+            self._database.change(record, PENDING, f"not sent: {cause}", receipt="", file="")
+        elif hide_map := self._database.hide_map(record.capture_id):
+            reason = Reason(UNCONFIRMED, f"The cutter may or may not have this hide; look there first ({cause}).")
+            self._database.change(record, HELD, reason.text, replace(hide_map, reasons=(reason,)), receipt="")

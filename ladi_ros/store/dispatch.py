@@ -1,0 +1,182 @@
+"""A capture's way through the store, from being opened to its one end. The cutter interface is this, on ROS."""
+
+import fcntl
+import math
+import shutil
+import time
+from concurrent.futures import Future, ThreadPoolExecutor, wait
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from ladi_ros.errors import LadiError
+from ladi_ros.export.profile import Profile
+from ladi_ros.export.results import result_folders
+from ladi_ros.hide import HideMap, Placement, Reason
+from ladi_ros.store import review
+from ladi_ros.store.clerk import Clerk
+from ladi_ros.store.courier import Courier, Link
+from ladi_ros.store.database import Database
+from ladi_ros.store.record import DELIVERED, FAILED, FILED, HELD, INSPECTING, PENDING, Record, Search
+from ladi_ros.store.settings import StoreSettings
+
+Table = tuple[np.ndarray, Placement]
+PATIENCE = 5.0  # seconds that a caller waits for the cutter before hearing that the hide is pending
+LONGEST_TEXT = 256
+SAME_OUTLINE = 0.02  # two looks at one hide differ by less than this in area and perimeter, however it lies
+FROM_CAPTURE = ("stamp_ns", "recipe", "recipe_digest", "calibration", "calibration_digest")
+
+
+class Dispatch:
+    """open, deliver, file, fail and overdue must be called from one thread at a time."""
+
+    def __init__(self, settings: StoreSettings, link: Link, profile: Profile) -> None:
+        self._settings, store = settings, settings.store_folder
+        self.database = Database(store, create=True)
+        self._lock = (store / "lock").open("w")
+        try:
+            fcntl.flock(self._lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            self._lock.close()
+            raise LadiError(f"another cell is using the store {store}; give each its own store_folder") from None
+        for folder in (store / "images", store / "documents", *result_folders(settings.output_folder)):
+            for left_by_a_crash in folder.glob(".*.partial"):
+                left_by_a_crash.unlink(missing_ok=True)
+        self.clerk = Clerk(self.database, settings)
+        self.courier = Courier(self.database, link, profile, self.clerk.stem)
+        self._link, self._sender = link, ThreadPoolExecutor(1, "courier")
+        self._round: Future | None = None
+        self._unrecorded: dict[str, tuple[Record, str]] = {}  # failures that wait for room on the disk
+
+    def close(self) -> None:
+        self._sender.shutdown(cancel_futures=True)
+        self.clerk.close()
+        self.database.close()
+        self._lock.close()
+
+    def knows(self, capture_id: str) -> bool:
+        return capture_id in self._unrecorded or self.database.find(capture_id) is not None
+
+    def open(self, capture: Record, time_limit: float) -> None:
+        if not capture.capture_id or max(len(capture.hide_id), len(capture.lot)) > LONGEST_TEXT:
+            raise LadiError(f"a capture needs an id, and a hide id and lot of at most {LONGEST_TEXT} characters")
+        self._check_room()
+        self.clerk.fault = ""
+        self.database.add(replace(capture, state=INSPECTING, deadline=time.time() + time_limit), "opened by a goal")
+
+    def opened(self, capture_id: str) -> Record:
+        record = self.database.get(capture_id)
+        if record.state != INSPECTING or capture_id in self._unrecorded:
+            raise LadiError(f"hide {record.name!r} has ended already ({record.note})")
+        return record
+
+    def deliver(self, capture: Record, hide_map: HideMap, table: Table | None) -> tuple[Record, list[Path]]:
+        """Record an opened capture's map, then send or hold it. If this raises, the cutter has got nothing."""
+        record, image = self.opened(capture.capture_id), table[0] if table else None
+        earlier = self._waiting_namesakes(record) if hide_map.outline else []
+        same = [other for other in earlier if _same_hide(self.database.hide_map(other.capture_id), hide_map)]
+        if len(same) < len(earlier):
+            text = "A hide of another shape with this id is waiting for the cutter; check both ids."
+            hide_map = replace(hide_map, reasons=(*hide_map.reasons, Reason("duplicate_id", text)))
+        for other in same:
+            review.supersede(self.database, other)
+        fields = {name: getattr(capture, name) for name in FROM_CAPTURE} | _placed(table)
+        fields |= {"stem": same[0].stem if same else ""}
+        if hide_map.status == "held":
+            if image is not None:  # no cutter is waiting, and the operator cannot review without it
+                self.clerk.shelf.keep_image(record, image)
+            record = self.database.change(record, HELD, _why_held(hide_map), hide_map, **fields)
+        else:
+            record = self.send(self.database.change(record, PENDING, "ready", hide_map, **fields))
+        files = [Path(record.file)] if record.state == DELIVERED and record.file else []
+        try:
+            files += self.clerk.file(record.capture_id, image)
+        except (LadiError, OSError) as error:  # the hide's fate is settled, and the store has its map
+            self.clerk.fault = f"the result files of hide {record.name!r} could not be written: {error}"
+        self.clerk.keep_later(record, None if hide_map.status == "held" else image)
+        return record, files
+
+    def file(self, capture: Record, hide_map: HideMap, table: Table | None) -> tuple[Record, list[Path]]:
+        """End a capture that no goal opened, as files in the output folder."""
+        self._check_room()
+        record, image = self.database.add(replace(capture, **_placed(table)), "came with no goal"), table and table[0]
+        held = hide_map.status == "held"
+        if held and image is not None:
+            self.clerk.shelf.keep_image(record, image)
+        record = self.database.change(record, record.state, "inspected", hide_map)
+        files = self.clerk.file(record.capture_id, image)
+        record = self.database.change(record, *((HELD, _why_held(hide_map)) if held else (FILED, "ready")))
+        self.clerk.keep_later(record, None if held else image)
+        return record, files
+
+    def fail(self, capture: Record, why: str) -> bool:
+        """False if the capture had ended already."""
+        record = self.database.find(capture.capture_id)
+        if capture.capture_id in self._unrecorded or (record and record.state != INSPECTING):
+            return False
+        self._unrecorded[capture.capture_id] = capture, why
+        self._record_failures()
+        return True
+
+    def overdue(self) -> list[Record]:
+        """Opened captures of which nothing has been heard in time."""
+        self._record_failures()
+        return [
+            record for record in self.database.search(Search(states=(INSPECTING,))) if record.deadline < time.time()
+        ]
+
+    def send(self, record: Record, operator_ready: bool = False) -> Record:
+        """Offer a pending hide now. A link that fails leaves it pending or held, and the courier's fault says why."""
+        if operator_ready or not self._link.needs_operator:
+            attempt = self._sender.submit(self.courier.send, record)
+            if wait([attempt], PATIENCE).done and operator_ready and not attempt.result():
+                raise LadiError(f"the cutter is not ready for hide {record.name!r}")
+        return self.database.get(record.capture_id)
+
+    def retry(self) -> None:
+        """Start a round of the pending hides, unless one is under way."""
+        if self._round is not None and self._round.done():
+            finished, self._round = self._round, None
+            finished.result()
+        self._round = self._round or self._sender.submit(self.courier.retry)
+
+    def _waiting_namesakes(self, record: Record) -> list[Record]:
+        others = self.database.search(Search(hide_id=record.hide_id, lot=record.lot, states=(PENDING, DELIVERED)))
+        waiting = [other for other in others if other.state == PENDING or (other.file and Path(other.file).exists())]
+        return waiting if record.hide_id else []
+
+    def _record_failures(self) -> None:
+        with suppress(LadiError):
+            for capture_id, (capture, why) in list(self._unrecorded.items()):
+                if record := self.database.find(capture_id):
+                    self.database.change(record, FAILED, why)
+                else:
+                    self.database.add(replace(capture, state=FAILED), why)
+                del self._unrecorded[capture_id]
+
+    def _check_room(self) -> None:
+        folder, needed = self._settings.store_folder, self._settings.min_free_mb
+        if (free := shutil.disk_usage(folder).free / 1e6) < needed:
+            raise LadiError(
+                f"the disk of the store {folder} is full: {free:.0f} MB are free, and {needed:g} are needed"
+            )
+
+
+def _placed(table: Table | None) -> dict:
+    if table is None:
+        return {}
+    placement = table[1]
+    return {"mm_per_px": placement.mm_per_px, "origin_x_mm": placement.origin[0], "origin_y_mm": placement.origin[1]}
+
+
+def _why_held(hide_map: HideMap) -> str:
+    return " ".join(reason.text for reason in hide_map.reasons) or "No hide is in view."
+
+
+def _same_hide(one: HideMap | None, other: HideMap) -> bool:
+    if one is None or one.outline is None or other.outline is None:
+        return False
+    sizes = ((one.outline.area, other.outline.area), (one.outline.length, other.outline.length))
+    return all(math.isclose(*pair, rel_tol=SAME_OUTLINE) for pair in sizes)

@@ -1,0 +1,79 @@
+"""What the operator can do to a recorded hide. Each takes the record as it was seen, and fails if that is stale."""
+
+from dataclasses import replace
+from pathlib import Path
+
+from ladi_ros.errors import LadiError
+from ladi_ros.hide import HideMap, Reason
+from ladi_ros.store.courier import UNCONFIRMED
+from ladi_ros.store.database import Database
+from ladi_ros.store.record import DELIVERED, FILED, HELD, PENDING, REJECTED, Record
+
+
+def edit(database: Database, seen: Record, edited: HideMap, note: str = "") -> Record:
+    """Keep new shapes beside the earlier ones. A held hide stays held, and a delivered one is not sent again."""
+    current = _map(database, seen, "edited", HELD, PENDING, FILED, DELIVERED)
+    if edited.outline is None and current.outline is not None:
+        raise LadiError("the edited map has no outline")
+    for shape in (*filter(None, [edited.outline]), *edited.holes, *(zone.shape for zone in edited.zones)):
+        if shape.is_empty or not shape.is_valid:
+            raise LadiError("a shape of the edited map is empty or crosses itself")
+    if any(zone.grade < 1 for zone in edited.zones):
+        raise LadiError("grades start at 1")
+    what = "edited; the cutter has the earlier map" if seen.state == DELIVERED else "edited"
+    edited = replace(edited, reasons=current.reasons, species=current.species)
+    return database.change(seen, seen.state, _noted(what, note), edited)
+
+
+def release(database: Database, seen: Record, note: str = "") -> Record:
+    hide_map = _map(database, seen, "released", HELD, FILED)
+    if hide_map.outline is None:
+        raise LadiError(f"hide {seen.name!r} has no outline to cut; inspect it again")
+    _withdraw_file(database, seen)
+    return database.change(seen, PENDING, _noted("released", note), replace(hide_map, reasons=()))
+
+
+def reject(database: Database, seen: Record, note: str = "") -> Record:
+    hide_map = _map(database, seen, "rejected", HELD, PENDING, FILED)
+    reasons = (*hide_map.reasons, Reason("rejected", _noted("Rejected", note)))
+    _withdraw_file(database, seen)
+    return database.change(seen, REJECTED, _noted("rejected", note), replace(hide_map, reasons=reasons))
+
+
+def redeliver(database: Database, seen: Record, note: str = "") -> Record:
+    _map(database, seen, "redelivered", DELIVERED)
+    _withdraw_file(database, seen)
+    return database.change(seen, PENDING, _noted("redelivery asked for", note))
+
+
+def confirm(database: Database, seen: Record, note: str = "") -> Record:
+    """The operator has seen on the cutter that a job whose fate was unknown did arrive."""
+    hide_map = _map(database, seen, "confirmed", HELD)
+    if [reason.code for reason in hide_map.reasons] != [UNCONFIRMED]:
+        raise LadiError(f"hide {seen.name!r} was never sent, so there is nothing to confirm")
+    return database.change(seen, DELIVERED, _noted("arrival confirmed", note), replace(hide_map, reasons=()))
+
+
+def supersede(database: Database, earlier: Record) -> None:
+    """The hide has been inspected again, so the cutter must not take the earlier map."""
+    if earlier.state == PENDING:
+        reject(database, earlier, "inspected again")
+    else:
+        _withdraw_file(database, earlier)
+
+
+def _withdraw_file(database: Database, seen: Record) -> None:
+    if file := database.get(seen.capture_id, seen.revision).file:
+        Path(file).unlink(missing_ok=True)
+        database.annotate(seen.capture_id, file="")
+
+
+def _map(database: Database, seen: Record, verb: str, *states: str) -> HideMap:
+    hide_map = database.hide_map(seen.capture_id)
+    if seen.state not in states or hide_map is None:
+        raise LadiError(f"hide {seen.name!r} is {seen.state}; only one that is {' or '.join(states)} can be {verb}")
+    return hide_map
+
+
+def _noted(what: str, note: str) -> str:
+    return f"{what}: {note}" if note else what
