@@ -1,0 +1,1 @@
+"""Cameras: simulated, a folder of pictures, GenICam and UVC."""

@@ -1,0 +1,39 @@
+"""What every camera driver offers."""
+
+from dataclasses import dataclass
+from typing import Protocol
+
+import numpy as np
+
+from ladi_ros.errors import LadiError
+
+
+class CameraFault(LadiError):
+    """A failure that another try may not meet: a lost link, a late or partial frame."""
+
+
+@dataclass(frozen=True, eq=False)
+class Frame:
+    pixels: np.ndarray
+    encoding: str = "bgr8"  # as in sensor_msgs/Image
+
+
+@dataclass(frozen=True)
+class Scene:
+    """What a real camera sees for itself, and a simulated one has to be told."""
+
+    hide_id: str = ""
+    light_levels: tuple[float, ...] = (1.0,)
+    attempt: int = 0
+
+
+class Driver(Protocol):
+    """Drivers connect when first used, and again after close()."""
+
+    def expose(self, scene: Scene) -> Frame:
+        """A whole frame whose exposure began after this call did."""
+
+    def check(self) -> str:
+        """A few words on the camera, if it is there."""
+
+    def close(self) -> None: ...

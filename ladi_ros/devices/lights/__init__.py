@@ -1,0 +1,1 @@
+"""Light controllers: simulated, Modbus and Gardasoft."""

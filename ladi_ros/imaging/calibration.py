@@ -1,0 +1,146 @@
+"""Where each camera is over the table, and the file that keeps it.
+
+The table's frame is the cutter's: millimetres, x to the right, y up, and z from the table's surface to the cameras.
+"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import cv2
+import numpy as np
+import yaml
+
+from ladi_ros.errors import LadiError
+from ladi_ros.files import write_whole
+from ladi_ros.hide import Placement
+from ladi_ros.imaging.lens import Lens, from_camera_info, image_size, numbers, to_camera_info
+
+FORMAT, VERSION = "ladi_calibration", 1
+LARGEST_GAIN = 4.0
+THICKEST_LEATHER_MM = 20.0
+LARGEST_FILE_BYTES = 4_000_000
+
+
+@dataclass(frozen=True, eq=False)
+class CameraCalibration:
+    lens: Lens
+    rotation: np.ndarray  # Rodrigues vector that turns the table's axes into the camera's
+    position: np.ndarray  # of the lens, over the table
+    flat_field: np.ndarray | None = None  # (rows, columns, BGR) gains, on a grid from corner to corner of the picture
+
+    @cached_property
+    def _turn(self) -> np.ndarray:
+        return cv2.Rodrigues(self.rotation)[0]
+
+    def to_pixels(self, points: np.ndarray, z: float) -> np.ndarray:
+        """Where points (..., 2) at height z appear. Those far outside the view give (-1e4, -1e4)."""
+        local = (np.concatenate([points, np.full_like(points[..., :1], z)], axis=-1) - self.position) @ self._turn.T
+        # Well beyond the picture the distortion polynomial folds back into it.
+        widest = 1.05 * np.linalg.norm(self.lens.rays(self.lens.border())[:, :2], axis=1).max()
+        in_view = np.linalg.norm(local[..., :2], axis=-1) < widest * local[..., 2]
+        return np.where(in_view[..., None], np.nan_to_num(self.lens.project(local)).clip(-1e4, 1e5), -1e4)
+
+    def to_table(self, pixels: np.ndarray, z: float) -> np.ndarray:
+        """The points at height z that pixels (..., 2) show."""
+        rays = self.lens.rays(pixels) @ self._turn
+        return self.position[:2] + rays[..., :2] * (z - self.position[2]) / rays[..., 2:]
+
+
+@dataclass(frozen=True, eq=False)
+class Calibration:
+    cameras: dict[str, CameraCalibration]
+    placement: Placement
+    size: tuple[int, int]  # width and height of the table image
+    leather_thickness_mm: float
+
+    def check_lenses(self, matrices: Mapping[str, np.ndarray]) -> None:
+        """Refuse cameras that describe themselves otherwise in camera_info. A matrix of zeros says nothing."""
+        for name, matrix in matrices.items():
+            ours = self.cameras[name].lens.matrix
+            if matrix.any() and np.abs(matrix - ours).max() > 0.02 * ours[0, 0]:
+                raise LadiError(f"the camera_info of {name} describes another lens or crop than was calibrated")
+
+
+def calibration_text(calibration: Calibration) -> str:
+    cameras = {
+        name: {
+            "position_mm": camera.position.tolist(),
+            "rotation": camera.rotation.tolist(),
+            "camera_info": to_camera_info(name, camera.lens),
+            "flat_field": None if camera.flat_field is None else _grid_entry(camera.flat_field),
+        }
+        for name, camera in calibration.cameras.items()
+    }
+    content = {
+        "format": FORMAT,
+        "version": VERSION,
+        "leather_thickness_mm": float(calibration.leather_thickness_mm),
+        "mm_per_px": float(calibration.placement.mm_per_px),
+        "origin_mm": [float(value) for value in calibration.placement.origin],
+        "size_px": [int(value) for value in calibration.size],
+        "cameras": cameras,
+    }
+    return yaml.safe_dump(content, sort_keys=False, default_flow_style=None, width=120, allow_unicode=True)
+
+
+def parse_calibration(text: str | bytes, source: str = "the calibration") -> Calibration:
+    try:
+        content = yaml.safe_load(text)
+    except yaml.YAMLError as error:
+        raise LadiError(f"{source} is not YAML: {' '.join(str(error).split())}") from None
+    if not isinstance(content, dict) or content.get("format") != FORMAT:
+        raise LadiError(f"{source} is not a calibration; make one with `ladi calibrate solve`")
+    if content.get("version") != VERSION:
+        raise LadiError(f"{source} has format version {content.get('version')}; this release reads version {VERSION}")
+    try:
+        return _from_mapping(content)
+    except KeyError as error:
+        raise LadiError(f"{source} lacks {error}") from None
+    except (ValueError, TypeError, AttributeError) as error:
+        raise LadiError(f"{source}: {error}") from None
+
+
+def load_calibration(path: Path | str) -> Calibration:
+    try:
+        if Path(path).stat().st_size > LARGEST_FILE_BYTES:
+            raise LadiError(f"{path} is not a calibration: it is larger than 4 MB")
+        return parse_calibration(Path(path).read_bytes(), str(path))
+    except OSError as error:
+        raise LadiError(f"cannot read the calibration {path}: {error.strerror}") from None
+
+
+def save_calibration(calibration: Calibration, path: Path | str) -> None:
+    write_whole(Path(path), calibration_text(calibration).encode())
+
+
+def _grid_entry(gains: np.ndarray) -> dict[str, Any]:
+    return {"rows": gains.shape[0], "cols": gains.shape[1], "data": gains.astype(float).round(4).ravel().tolist()}
+
+
+def _from_mapping(content: dict[str, Any]) -> Calibration:
+    (mm_per_px,) = numbers(content["mm_per_px"], "mm_per_px", 1).tolist()
+    (thickness,) = numbers(content["leather_thickness_mm"], "leather_thickness_mm", 1).tolist()
+    x, y = numbers(content["origin_mm"], "origin_mm", 2).tolist()
+    if mm_per_px <= 0:
+        raise ValueError("mm_per_px must be above 0")
+    if not 0 <= thickness <= THICKEST_LEATHER_MM:
+        raise ValueError(f"leather_thickness_mm must be from 0 to {THICKEST_LEATHER_MM:g}")
+    if not content["cameras"]:
+        raise ValueError("it has no cameras")
+    cameras = {str(name): _camera(entry) for name, entry in content["cameras"].items()}
+    return Calibration(cameras, Placement(mm_per_px, (x, y)), image_size(content["size_px"], "size_px"), thickness)
+
+
+def _camera(entry: dict[str, Any]) -> CameraCalibration:
+    gains = None
+    if grid := entry["flat_field"]:
+        shape = (int(grid["rows"]), int(grid["cols"]), 3)
+        gains = numbers(grid["data"], "flat_field", shape[0] * shape[1] * 3).reshape(shape)
+        if gains.min() <= 0 or gains.max() > LARGEST_GAIN:
+            raise ValueError(f"flat_field gains must be above 0 and at most {LARGEST_GAIN:g}")
+    lens = from_camera_info(entry["camera_info"])
+    rotation, position = numbers(entry["rotation"], "rotation", 3), numbers(entry["position_mm"], "position_mm", 3)
+    return CameraCalibration(lens, rotation, position, gains)

@@ -1,0 +1,37 @@
+"""The settings of preprocessing."""
+
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+from ladi_ros.errors import LadiError
+from ladi_ros.imaging.calibration import Calibration
+from ladi_ros.settings import setting
+
+
+@dataclass(frozen=True)
+class PreprocessingSettings:
+    cameras: tuple[str, ...] = setting(("camera",), "The cameras' names, which are their namespaces.")
+    calibration: Path | None = setting(None, "The table's calibration file, from `ladi calibrate`.")
+    mm_per_px: float | None = setting(None, "The scale of one camera that has no calibration.", low=0.01, high=10)
+    pairing_tolerance_s: float = setting(0.1, "Frames with stamps this close are one capture.", low=0, high=10)
+    frame_timeout_s: float = setting(20.0, "How long a frame waits for the other cameras'.", low=0.1, high=3600)
+
+    def __post_init__(self) -> None:
+        if not self.cameras or len(set(self.cameras)) < len(self.cameras):
+            raise LadiError("cameras must name at least one camera, and none twice")
+        for name in self.cameras:
+            if not re.fullmatch(r"[A-Za-z_]\w*(/[A-Za-z_]\w*)*", name, re.ASCII):
+                raise LadiError(f"cameras: {name!r} is no ROS name; start with a letter, and use letters, digits and _")
+        if self.calibration and self.mm_per_px:
+            raise LadiError("set calibration or mm_per_px, not both")
+        if not self.calibration and len(self.cameras) > 1:
+            raise LadiError("calibration must be set to join several cameras")
+        if not self.calibration and not self.mm_per_px:
+            raise LadiError("calibration or mm_per_px must be set")
+
+    def check_against(self, calibration: Calibration) -> None:
+        if set(calibration.cameras) != set(self.cameras):
+            raise LadiError(
+                f"cameras is {', '.join(self.cameras)}, but {self.calibration} is for {', '.join(calibration.cameras)}"
+            )

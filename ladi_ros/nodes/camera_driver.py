@@ -1,0 +1,61 @@
+"""One camera: exposes a frame on each trigger, and publishes it with the capture's stamp."""
+
+from diagnostic_msgs.msg import DiagnosticStatus
+from sensor_msgs.msg import CameraInfo, Image
+from std_msgs.msg import Header
+
+from ladi_ros.devices.cameras.camera import Camera
+from ladi_ros.devices.cameras.interface import Scene
+from ladi_ros.devices.cameras.settings import CameraSettings
+from ladi_ros.errors import LadiError
+from ladi_ros.imaging.lens import to_camera_info
+from ladi_ros.nodes import images, qos
+from ladi_ros.nodes.base import LadiNode, run
+from ladi_ros.srv import TriggerCamera
+
+CHECK_PERIOD_S = 3.0
+
+
+class CameraDriver(LadiNode):
+    def __init__(self) -> None:
+        super().__init__("camera_driver")
+        self.camera = Camera(self.get_namespace().rsplit("/", 1)[-1] or "camera", self.declare(CameraSettings))
+        self._images = self.create_publisher(Image, "image_raw", qos.FRAMES)
+        self._infos = self.create_publisher(CameraInfo, "camera_info", qos.FRAMES)
+        self._checks = self.create_timer(CHECK_PERIOD_S, self._check)
+        self._check()
+        self.serve(TriggerCamera, "trigger", self._trigger)
+
+    def close(self) -> None:
+        self.camera.close()
+
+    def _trigger(self, request: TriggerCamera.Request, _: TriggerCamera.Response) -> None:
+        frame = self.camera.grab(Scene(request.capture.hide_id, tuple(request.lights.levels) or (1.0,)))
+        header = Header(stamp=request.capture.stamp, frame_id=self.camera.name)
+        image = images.to_message(frame.pixels, header, frame.encoding)
+        self._infos.publish(self._info(image))
+        self._images.publish(image)
+        self.report(DiagnosticStatus.OK, "", "camera")
+
+    def _info(self, image: Image) -> CameraInfo:
+        """A matrix of zeros is how ROS says that a camera is not calibrated."""
+        info = CameraInfo(header=image.header, width=image.width, height=image.height)
+        if self.camera.lens and self.camera.lens.size == (image.width, image.height):
+            known = to_camera_info(self.camera.name, self.camera.lens)
+            info.distortion_model, info.d = known["distortion_model"], known["distortion_coefficients"]["data"]
+            info.k, info.r, info.p = (
+                known[f"{name}_matrix"]["data"] for name in ("camera", "rectification", "projection")
+            )
+        return info
+
+    def _check(self) -> None:
+        try:
+            self.report(DiagnosticStatus.OK, self.camera.check(), "camera")
+        except LadiError as error:
+            self.get_logger().warning(str(error), throttle_duration_sec=60)
+            self.report(DiagnosticStatus.ERROR, str(error), "camera")
+        self._checks.reset()  # looking for a lost camera is slow, and must leave room for triggers
+
+
+def main() -> int:
+    return run(CameraDriver)
