@@ -1,0 +1,63 @@
+"""The hide's outline and holes: traced in the mask, then moved to the picture's edge by a fraction of a pixel."""
+
+import cv2
+import numpy as np
+import shapely
+from scipy.ndimage import gaussian_filter1d
+
+from ladi_ros.contours.shapes import enclosed, on_grid, polygons
+from ladi_ros.hide import LEATHER, Placement
+
+SMALLEST_HOLE_MM2 = 7.0
+TOLERANCE_MM = 0.15
+HOLE_ALLOWANCE_MM = 0.4  # a hole's rim is uncertain by about this, and doubt gives up leather
+SMOOTHING_PX = 1.5
+REACH_PX = 3
+
+
+def trace_hide(
+    mask: np.ndarray, image: np.ndarray, placement: Placement
+) -> tuple[shapely.Polygon | None, list[shapely.Polygon]]:
+    contours, hierarchy = cv2.findContours((mask >= LEATHER).view(np.uint8), cv2.RETR_CCOMP, cv2.CHAIN_APPROX_NONE)
+    areas = np.array([cv2.contourArea(contour) for contour in contours]) * placement.mm_per_px**2
+    if not contours or areas.max() < 100 * SMALLEST_HOLE_MM2:
+        return None, []
+
+    def polygon(contour: np.ndarray) -> shapely.Geometry:
+        points = placement.to_mm(_fine_edge(contour[:, 0], image), len(mask))
+        return enclosed(shapely.get_coordinates(shapely.simplify(shapely.LineString(points), TOLERANCE_MM, False)))
+
+    largest = int(areas.argmax())
+    outline = max(on_grid(polygon(contours[largest])), key=shapely.area, default=None)
+    inner = np.flatnonzero((hierarchy[0, :, 3] == largest) & (areas > SMALLEST_HOLE_MM2))
+    holes = shapely.union_all([polygon(contours[hole]).buffer(HOLE_ALLOWANCE_MM, 2) for hole in inner])
+    solid = [shapely.Polygon(hole.exterior).simplify(TOLERANCE_MM / 2) for hole in polygons(holes)]
+    return outline, [part for hole in solid for part in on_grid(hole)]
+
+
+def edge_profiles(image: np.ndarray, points: np.ndarray, normals: np.ndarray, offsets: np.ndarray) -> np.ndarray:
+    """Across an edge at each point: how far the colour has gone from that of one side (0) to the other's (1)."""
+    places = (points[:, None] + offsets[:, None] * normals[:, None]).astype(np.float32)
+    bands = [
+        cv2.remap(image, band, None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)  # type: ignore[call-overload]
+        for band in np.array_split(places, len(places) // 30_000 + 1)  # remap takes at most 32,767 rows
+    ]
+    colours = np.concatenate(bands).astype(np.float32)
+    change = colours - colours[:, :1]
+    way = change[:, -1]
+    return np.einsum("ijk,ik->ij", change, way) / np.maximum(np.einsum("ik,ik->i", way, way), 1)[:, None]
+
+
+def normals(ring: np.ndarray) -> np.ndarray:
+    along = np.roll(ring, -1, 0) - np.roll(ring, 1, 0)
+    return along[:, ::-1] * (-1, 1) / np.maximum(np.hypot(*along.T), 1e-9)[:, None]
+
+
+def _fine_edge(contour: np.ndarray, image: np.ndarray) -> np.ndarray:
+    points = gaussian_filter1d(contour.astype(float), SMOOTHING_PX, axis=0, mode="wrap")
+    outward = normals(points)
+    points += 0.5 * outward  # a contour runs through the centres of the hide's outermost pixels
+    profiles = edge_profiles(image, points, outward, np.arange(-REACH_PX, REACH_PX + 1)).clip(0, 1)
+    shift = np.where(profiles[:, -1] > 0.99, (REACH_PX + 0.5 - profiles.sum(1)).clip(-1, 1), 0)
+    points += gaussian_filter1d(shift, SMOOTHING_PX, mode="wrap")[:, None] * outward
+    return gaussian_filter1d(points, SMOOTHING_PX / 2, axis=0, mode="wrap")

@@ -1,0 +1,32 @@
+"""Small helpers that keep polygons valid."""
+
+from collections.abc import Iterable
+
+import numpy as np
+import shapely
+
+GRID_MM = 0.001
+
+
+def polygons(shape: shapely.Geometry) -> list[shapely.Polygon]:
+    parts = shapely.get_parts(shapely.get_parts(shape))
+    return [part for part in parts if isinstance(part, shapely.Polygon) and not part.is_empty]
+
+
+def solid(shapes: Iterable[shapely.Geometry]) -> shapely.Geometry:
+    """Their union, with all that it surrounds."""
+    return shapely.union_all([shapely.Polygon(part.exterior) for part in polygons(shapely.union_all(list(shapes)))])
+
+
+def enclosed(points: np.ndarray) -> shapely.Geometry:
+    """All that a path surrounds once it is closed, however it crosses itself."""
+    if len(points) < 3:
+        return shapely.Polygon()
+    if (polygon := shapely.Polygon(points)).is_valid:
+        return polygon
+    return shapely.union_all(polygons(shapely.polygonize([shapely.node(polygon.exterior)])))
+
+
+def on_grid(shape: shapely.Geometry) -> list[shapely.Polygon]:
+    """Rounded so that files and messages hold it exactly, and it is still valid there."""
+    return polygons(shapely.set_precision(shapely.set_precision(shape, GRID_MM), 0))

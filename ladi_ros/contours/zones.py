@@ -1,0 +1,62 @@
+"""Ink to graded zones: every plausible reading gives up its leather, and the ink itself always does."""
+
+import shapely
+
+from ladi_ros.contours.cuts import cut_off
+from ladi_ros.contours.ink import BLOT_ALLOWANCE_PX, Ink
+from ladi_ros.contours.rings import SURELY_A_RING, Area, openness, ring_area
+from ladi_ros.contours.shapes import on_grid, polygons, solid
+from ladi_ros.contours.strokes import LIFT_MM, SKIP_MM, Stroke, join
+from ladi_ros.hide import Zone
+
+ARC_SEGMENTS = 4  # in a quarter circle of the margin
+ARC_ALLOWANCE = 1.02  # so that the chords of those arcs still clear the margin
+
+
+def read_zones(
+    ink: Ink, outline: shapely.Polygon, holes: list[shapely.Polygon], margin_mm: float, mm_per_px: float
+) -> list[Zone]:
+    strokes = [] if ink.too_much else join(ink.pieces, SKIP_MM)
+    areas = _areas(strokes, outline, holes)
+    zones = []
+    for grade in sorted({grade for grade, _ in ink.blots}):
+        own = [area for area in areas if area.grade == grade]
+        blots = [blot for blot_grade, blot in ink.blots if blot_grade == grade]
+        centres = [area.shape for area in own] + [stroke.line for stroke in strokes if stroke.grade == grade]
+        shapes = [
+            *_grown(blots, margin_mm + BLOT_ALLOWANCE_PX * mm_per_px),
+            *_grown(centres, margin_mm + max(ink.half_width, mm_per_px)),
+        ]
+        for shape in polygons(solid(shapes)):
+            inside = [area for area in own if shape.intersects(area.shape)]
+            kind = max(inside, key=lambda area: area.shape.area).kind if inside else "stroke"
+            zones += [Zone(part, grade, kind, _uncertain(inside)) for part in on_grid(shape)]
+    return zones
+
+
+def _areas(strokes: list[Stroke], outline: shapely.Polygon, holes: list[shapely.Polygon]) -> list[Area]:
+    # A long join may be wrong, so strokes are read both before and after it.
+    joined = join([stroke for stroke in strokes if openness(stroke) > SURELY_A_RING / 2], LIFT_MM)
+    readings = list(dict.fromkeys([*strokes, *joined]))
+    rings = {stroke: area for stroke in readings if (area := ring_area(stroke))}
+    whole = [stroke for stroke in strokes if openness(stroke) <= SURELY_A_RING / 2]
+    cuts = cut_off(joined, [*holes, *(rings[stroke].shape for stroke in whole if stroke in rings)], outline)
+    shapely.prepare(outline)
+    inside = [
+        area if outline.contains(area.shape) else Area(area.shape & outline, area.grade, area.kind, area.uncertain)
+        for area in rings.values()
+    ]
+    return inside + cuts
+
+
+def _grown(shapes: list[shapely.Geometry], distance: float) -> list[shapely.Geometry]:
+    return list(shapely.buffer(shapes, distance * ARC_ALLOWANCE, quad_segs=ARC_SEGMENTS)) if shapes else []
+
+
+def _uncertain(areas: list[Area]) -> bool:
+    """Whether a doubtful reading adds much to the sure ones."""
+    doubtful = shapely.union_all([area.shape for area in areas if area.uncertain])
+    if doubtful.is_empty:
+        return False
+    sure = shapely.union_all([shapely.Polygon(), *(area.shape for area in areas if not area.uncertain)])
+    return bool((doubtful - sure).area > 0.2 * sure.area)

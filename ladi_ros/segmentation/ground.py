@@ -1,0 +1,63 @@
+"""Cell by cell: background, workbench or hide."""
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from ladi_ros.segmentation import masks
+from ladi_ros.segmentation.survey import Context, Survey
+from ladi_ros.segmentation.tones import OPPONENTS, dot, mix, norm, tones
+
+LARGEST_DOT_MM2 = 150.0  # a smaller patch of the table's colour could be ink, so its pixels decide
+_AXES = OPPONENTS * np.array([[1], [2], [2]], np.float32)
+
+
+@dataclass(frozen=True)
+class Ground:
+    bench: np.ndarray  # the table, and all that lies on it
+    hide: np.ndarray  # without its larger holes
+
+
+def towards_table(colours: np.ndarray, leather: np.ndarray, table: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """How far a colour lies along the way from leather (0) to table (1), and how far off that way."""
+    change, way = mix(colours - leather, _AXES), mix(table - leather, _AXES)
+    length = np.maximum(dot(way, way), 25)
+    along = dot(change, way) / length
+    return along, np.sqrt(np.maximum(dot(change, change) / length - along**2, 0))
+
+
+def find_ground(survey: Survey) -> Ground:
+    layout = survey.layout
+    bench = _bench(survey)
+    near = survey.on_cells(masks.grow(layout.hide, 5) & (masks.grow(layout.hide) | ~masks.shrink(layout.table, 2)))
+    rows, columns = masks.where(near & (survey.unusual | ~survey.on_cells(survey.plain)))
+    along, aside = _way(survey, rows, columns, survey.context(rows, columns))
+    inland = survey.on_cells(masks.shrink(layout.hide, 2))[rows, columns]
+    bare = ~near | ~bench
+    bare[rows, columns] |= (along > 0.5) & (~inland | ((aside < 0.4) & (along < 1.6)))
+    # A pen line may have the table's colour, but not its width.
+    wide = masks.grow(masks.shrink(bare))
+    contours, hierarchy = cv2.findContours((~wide).view(np.uint8), cv2.RETR_CCOMP, cv2.CHAIN_APPROX_SIMPLE)
+    if not contours:
+        return Ground(bench, ~wide)
+    areas = np.array([cv2.contourArea(contour) for contour in contours]) * survey.cell_mm**2
+    outline = int(areas.argmax())
+    holes = np.flatnonzero((hierarchy[0, :, 3] == outline) & (areas > LARGEST_DOT_MM2))
+    open_table = wide & masks.painted([contours[hole] for hole in holes], wide.shape)
+    return Ground(bench, masks.painted([contours[outline]], wide.shape) & ~open_table)
+
+
+def _way(survey: Survey, rows: np.ndarray, columns: np.ndarray, context: Context) -> tuple[np.ndarray, np.ndarray]:
+    return towards_table(survey.cells[rows, columns].astype(np.float32), context.leather, context.table)
+
+
+def _bench(survey: Survey) -> np.ndarray:
+    """The overview's border of the table, settled cell by cell by the table's colour."""
+    alike = masks.grow(masks.shrink(norm(tones(survey.overview) - tones(survey.table)) < 0.15))
+    rough = masks.largest_part(alike | masks.shrink(masks.grow(survey.layout.table | survey.layout.hide)))
+    rough = masks.filled(rough)
+    bench = survey.on_cells(masks.shrink(rough) | masks.grow(survey.layout.hide, 2) & rough)
+    rows, columns = masks.where(survey.on_cells(masks.grow(rough)) & ~bench)
+    bench[rows, columns] = norm(tones(survey.cells[rows, columns]) - tones(survey.context(rows, columns).table)) < 0.25
+    return bench

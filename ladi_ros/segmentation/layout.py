@@ -1,0 +1,102 @@
+"""Which regions of the overview are the hide and the table."""
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from ladi_ros.segmentation import masks
+from ladi_ros.segmentation.regions import SMALLEST_SHARE, Region, find_regions
+from ladi_ros.segmentation.tones import norm
+
+WEAKEST_RIM = 0.1  # in tones: about what a person still sees as another surface
+THINNEST_PX = 3  # half the width that a hide reaches somewhere, and a table's frame does not
+
+
+@dataclass(frozen=True)
+class Layout:
+    """Masks on the overview, good to a pixel or two."""
+
+    hide: np.ndarray
+    table: np.ndarray  # where it is seen bare
+    other_hide: np.ndarray | None
+    rim_step: float
+
+
+def find_layout(look: np.ndarray, taught: np.ndarray | None = None) -> Layout | None:
+    """`taught` holds the tones of a recipe's leather and table; they find a hide that edges and shape do not."""
+    regions = find_regions(look, WEAKEST_RIM / 2)
+    pieces = _loose_pieces([region for region in regions if region.outer_step >= WEAKEST_RIM])
+    if taught is not None and (by_colour := _by_colour(look, taught)):
+        pieces = pieces or [by_colour]
+    if not pieces:
+        return None
+    hide = masks.filled(pieces[0].mask)
+    around = masks.grow(hide, 3) & ~masks.grow(hide, 1)
+    if not around.any():
+        return None
+    table_tone = np.median(look[around], axis=0)
+    contrast = float(norm(_tone(look, pieces[0].mask) - table_tone))
+    table = _bare_table(look, regions, hide, table_tone, contrast)
+    if contrast < WEAKEST_RIM or not masks.shrink(table).any() or not masks.shrink(hide, 2).any():
+        return None
+    others = (piece.mask for piece in pieces[1:] if _lies_apart(piece.mask, hide, table))
+    return Layout(hide, table, next(others, None), min(pieces[0].outer_step, contrast))
+
+
+def _tone(look: np.ndarray, mask: np.ndarray) -> np.ndarray:
+    return np.median(look[::2, ::2][mask[::2, ::2]], axis=0)
+
+
+def _loose_pieces(regions: list[Region]) -> list[Region]:
+    """The regions that could be a hide, the likeliest first."""
+    ranked: list[tuple[float, Region]] = []
+    for region in regions:  # a region comes after those that it holds
+        mask = region.mask
+        rim = np.count_nonzero(masks.grow(mask) & ~mask)
+        at_border = sum(np.count_nonzero(side) for side in (mask[0], mask[-1], mask[:, 0], mask[:, -1]))
+        if rim > at_border and masks.shrink(mask, THINNEST_PX).any() and not _is_table(region, regions):
+            ranked.append((np.count_nonzero(mask) * region.outer_step * (rim / (rim + at_border)) ** 2, region))
+    return [region for _, region in sorted(ranked, key=lambda entry: -entry[0])]
+
+
+def _is_table(region: Region, regions: list[Region]) -> bool:
+    """A rectangle across most of the picture, or something convex with a distinct thing lying on it."""
+    outline = max(masks.outlines(region.mask), key=cv2.contourArea)
+    hull = cv2.contourArea(cv2.convexHull(outline))
+    if hull > 0.5 * region.mask.size and hull > 0.96 * np.prod(cv2.minAreaRect(outline)[1]):
+        return True
+    if cv2.contourArea(outline) < 0.96 * hull:
+        return False
+    inside = masks.shrink(masks.painted([outline], region.mask.shape))
+    return any(
+        np.count_nonzero(other.mask) > 0.1 * hull and not (other.mask & ~inside).any()
+        for other in regions
+        if other.distinctness > 1.5 and other.outer_step > 2 * WEAKEST_RIM
+    )
+
+
+def _by_colour(look: np.ndarray, taught: np.ndarray) -> Region | None:
+    contrast = float(norm(taught[0] - taught[1]))
+    mask = masks.largest_part(masks.grow(masks.shrink(norm(look - taught[0]) < 0.4 * contrast)))
+    plausible = mask.mean() > SMALLEST_SHARE and masks.shrink(mask, THINNEST_PX).any()
+    return Region(mask, contrast, contrast) if plausible else None
+
+
+def _bare_table(
+    look: np.ndarray, regions: list[Region], hide: np.ndarray, table_tone: np.ndarray, contrast: float
+) -> np.ndarray:
+    """The hide may part the table into several regions. The most distinct ones leave the table's frame out."""
+    beside, table = masks.grow(hide, 3), np.zeros_like(hide)
+    outside = [region for region in regions if not (region.mask & hide).any() and (region.mask & beside).any()]
+    for region in sorted(outside, key=lambda region: -np.log(region.distinctness) * np.count_nonzero(region.mask)):
+        if not (region.mask & table).any() and norm(_tone(look, region.mask) - table_tone) < max(0.3, contrast / 2):
+            table |= region.mask
+    pockets = masks.grow(hide, 6) & ~hide & (norm(look - table_tone) < min(0.3, contrast / 3))
+    return table | pockets
+
+
+def _lies_apart(piece: np.ndarray, hide: np.ndarray, table: np.ndarray) -> bool:
+    if (piece & hide).any() or np.mean(table[piece]) > 0.5:
+        return False
+    return bool(np.mean((table | hide)[masks.grow(piece, 2) & ~masks.filled(piece)]) > 0.75)

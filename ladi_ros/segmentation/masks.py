@@ -1,0 +1,42 @@
+"""Operations on boolean masks."""
+
+import cv2
+import numpy as np
+
+
+def _square(reach: int) -> np.ndarray:
+    return np.ones((2 * reach + 1,) * 2, np.uint8)
+
+
+def grow(mask: np.ndarray, reach: int = 1) -> np.ndarray:
+    return cv2.dilate(mask.view(np.uint8), _square(reach)).view(bool)
+
+
+def shrink(mask: np.ndarray, reach: int = 1) -> np.ndarray:
+    return cv2.erode(mask.view(np.uint8), _square(reach)).view(bool)
+
+
+def stretch(mask: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:
+    """The same mask on a finer grid."""
+    return cv2.resize(mask.view(np.uint8), (shape[1], shape[0]), interpolation=cv2.INTER_NEAREST_EXACT).view(bool)
+
+
+def outlines(mask: np.ndarray) -> list[np.ndarray]:
+    return list(cv2.findContours(mask.view(np.uint8), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0])
+
+
+def painted(contours: list[np.ndarray], shape: tuple[int, ...]) -> np.ndarray:
+    return cv2.drawContours(np.zeros(shape[:2], np.uint8), contours, -1, (1,), cv2.FILLED).view(bool)
+
+
+def filled(mask: np.ndarray) -> np.ndarray:
+    return painted(outlines(mask), mask.shape)
+
+
+def largest_part(mask: np.ndarray) -> np.ndarray:
+    return mask & painted(sorted(outlines(mask), key=cv2.contourArea)[-1:], mask.shape)
+
+
+def where(mask: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """As np.nonzero, but several times faster on a sparse picture."""
+    return np.divmod(np.flatnonzero(mask), mask.shape[1])

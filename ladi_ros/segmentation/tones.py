@@ -1,0 +1,33 @@
+"""Colour arithmetic. Colours and tones lie along the last axis."""
+
+import cv2
+import numpy as np
+
+CHROMA_WEIGHT = 3.0  # folds, glare and shadows change brightness far more than hue
+BLACK_LEVEL = 12  # keeps sensor noise in dark leather from looking like contrast
+OPPONENTS = np.array([[1 / 3, 1 / 3, 1 / 3], [-0.5, 0, 0.5], [-0.29, 0.58, -0.29]], np.float32)
+TONE_AXES = OPPONENTS * np.array([[1], [CHROMA_WEIGHT], [CHROMA_WEIGHT]], np.float32)
+
+
+def mix(values: np.ndarray, axes: np.ndarray) -> np.ndarray:
+    """A matrix applied along the last axis."""
+    return (values.reshape(-1, 3) @ axes.T).reshape(values.shape)
+
+
+def tones(colours: np.ndarray) -> np.ndarray:
+    """Log brightness and two weighted hue axes, in which distance says how different two surfaces look."""
+    return mix(np.log(np.add(colours, BLACK_LEVEL, dtype=np.float32)), TONE_AXES)
+
+
+def dot(a: np.ndarray, b: np.ndarray) -> np.ndarray:
+    return a[..., 0] * b[..., 0] + a[..., 1] * b[..., 1] + a[..., 2] * b[..., 2]
+
+
+def norm(a: np.ndarray) -> np.ndarray:
+    return np.sqrt(dot(a, a))
+
+
+def steps(look: np.ndarray) -> np.ndarray:
+    """How far the tone changes across each pixel."""
+    across, down = (cv2.Sobel(look, cv2.CV_32F, dx, 1 - dx, scale=0.25) for dx in (0, 1))
+    return np.sqrt(dot(across, across) + dot(down, down))
