@@ -1,0 +1,188 @@
+"""`ladi species`: train a model on micrographs, name species with it, and evaluate it."""
+
+import argparse
+import hashlib
+import json
+import sys
+from collections.abc import Iterator, Sequence
+from itertools import count
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from ladi_ros.cli import species_report
+from ladi_ros.cli.main import FAILED, READY
+from ladi_ros.cli.scale import number_between
+from ladi_ros.errors import LadiError, UsageError
+from ladi_ros.export.pictures import mask_png, photo_png
+from ladi_ros.files import write_whole
+from ladi_ros.hide import Reason
+from ladi_ros.imaging.reading import IMAGE_SUFFIXES, read_image
+from ladi_ros.simulation.micrographs import COATS, render_micrograph
+from ladi_ros.species.analysis import Analysis, analyse
+from ladi_ros.species.collection import EVIDENCE_SUFFIX, MASK_SUFFIX, Entry, list_images
+from ladi_ros.species.evaluation import against_mask
+from ladi_ros.species.features import FEATURE_SETS
+from ladi_ros.species.model import Answer, Model, Sample, classify, identify, train
+from ladi_ros.species.model_file import load_model, save_model
+from ladi_ros.species.surface import SCALES_UM_PER_PX
+
+FOLDER_HELP = "holds SPECIES/SPECIMEN/* or, with each image its own specimen, SPECIES/*"
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    actions = parser.add_subparsers(metavar="ACTION", required=True)
+
+    def add(name: str, function: object, purpose: str) -> argparse.ArgumentParser:
+        action = actions.add_parser(name, help=purpose, description=purpose)
+        action.set_defaults(action=function)
+        scale = number_between(*SCALES_UM_PER_PX)
+        action.add_argument("--um-per-px", type=scale, required=True, metavar="X", help="a pixel's size on the leather")
+        return action
+
+    action = add("train", _train, "make a model from micrographs of known species")
+    action.add_argument("folder", type=Path, metavar="DIR", help=FOLDER_HELP)
+    action.add_argument("--out", type=Path, required=True, metavar="MODEL")
+    action.add_argument("--features", choices=FEATURE_SETS, default="pattern", help="default: pattern")
+
+    action = add("identify", _identify, "name the species in micrographs")
+    action.add_argument("images", type=Path, nargs="+", metavar="IMAGE")
+    action.add_argument("--model", type=Path, required=True)
+    action.add_argument("--json", action="store_true", help="print a JSON list")
+    action.add_argument("--evidence", type=Path, metavar="DIR", help=f"write STEM{EVIDENCE_SUFFIX} for each image")
+
+    action = add("evaluate", _evaluate, "test both feature sets on left-out specimens")
+    action.add_argument("folder", type=Path, metavar="DIR", help=f"{FOLDER_HELP}; STEM{MASK_SUFFIX} is true pores")
+    action.add_argument("--json", action="store_true", help="print JSON in place of tables")
+
+    action = add("simulate", _simulate, "write simulated micrographs of four species, with their masks")
+    action.add_argument("--out", type=Path, required=True, metavar="DIR", help="a new or empty folder")
+    action.add_argument("--specimens", type=int, default=10, metavar="N", help="of each species (default: 10)")
+
+
+def run(args: argparse.Namespace) -> int:
+    return args.action(args)
+
+
+def _train(args: argparse.Namespace) -> int:
+    if args.out.is_dir() or args.out.suffix.lower() in IMAGE_SUFFIXES:
+        raise UsageError(f"--out names the model's file, which cannot be a folder or a picture: {args.out}")
+    samples = [sample for _, _, _, sample in _survey(args.folder, args.um_per_px)]
+    if lost := {sample.species for sample in samples} - {sample.species for sample in samples if not sample.fault}:
+        raise LadiError(f"no image of {', '.join(sorted(lost))} is usable")
+    model = train(samples, args.features)
+    save_model(model, args.out)
+    print(species_report.training_text(model), f"Wrote {args.out}", sep="\n")
+    return FAILED if _any_unreadable(samples) else READY
+
+
+def _identify(args: argparse.Namespace) -> int:
+    model, results, status = load_model(args.model), [], READY
+    stems: set[str] = set()
+    for path in args.images:
+        try:
+            image, analysis = _read(path, args.um_per_px)
+        except LadiError as error:
+            _warn(str(error))
+            answer, status = classify({}, Reason("bad_image", str(error)), model), FAILED
+        else:
+            answer = identify(analysis, model)
+            if args.evidence:
+                from ladi_ros.species.evidence import draw_evidence  # matplotlib is slow to import
+
+                picture = photo_png(draw_evidence(image, analysis, answer, model))
+                write_whole(args.evidence / (_unused(path.stem, stems) + EVIDENCE_SUFFIX), picture)
+        results.append(_result(path, answer, model))
+        if not args.json:
+            print(species_report.answer_text(path, answer, model), flush=True)
+    if args.json:
+        print(json.dumps(results, indent=2, allow_nan=False))
+    return status
+
+
+def _evaluate(args: argparse.Namespace) -> int:
+    samples, overlaps = [], []
+    for entry, image, analysis, sample in _survey(args.folder, args.um_per_px):
+        samples.append(sample)
+        if image is not None and analysis and entry.mask.exists():
+            true = read_image(entry.mask).any(axis=2)
+            if true.shape != image.shape[:2]:
+                raise LadiError(f"{entry.mask}: the mask is not the size of its image")
+            overlaps.append((entry.species, against_mask(analysis, true)))
+    report = species_report.evaluation(samples, overlaps)
+    print(json.dumps(report, indent=2, allow_nan=False) if args.json else species_report.evaluation_text(report))
+    return FAILED if _any_unreadable(samples) else READY
+
+
+def _simulate(args: argparse.Namespace) -> int:
+    if args.specimens < 1 or args.um_per_px < 2:
+        raise UsageError("--specimens must be at least 1, and --um-per-px at least 2")
+    if args.out.exists() and any(args.out.iterdir()):
+        raise LadiError(f"{args.out} is not empty, and simulated images must not mix with real ones")
+    for species in COATS:
+        for seed in range(args.specimens):
+            micrograph = render_micrograph(species, seed, args.um_per_px)
+            write_whole(args.out / species / f"{seed}.png", photo_png(micrograph.image[..., 0]))
+            write_whole(args.out / species / f"{seed}{MASK_SUFFIX}", mask_png(micrograph.mask.astype(np.uint8) * 255))
+    print(f"Wrote {len(COATS) * args.specimens} simulated micrographs to {args.out}")
+    return READY
+
+
+def _read(path: Path, um_per_px: float) -> tuple[np.ndarray, Analysis]:
+    image = read_image(path)
+    try:
+        return image, analyse(image, um_per_px)
+    except LadiError as error:
+        raise LadiError(f"{path}: {error}") from error
+
+
+def _survey(folder: Path, um_per_px: float) -> Iterator[tuple[Entry, np.ndarray | None, Analysis | None, Sample]]:
+    """Each image in turn. One that cannot be used is named, and becomes a sample with a fault."""
+    seen: dict[bytes, Entry] = {}
+    for entry in list_images(folder, IMAGE_SUFFIXES):
+        try:
+            image, analysis = _read(entry.path, um_per_px)
+        except LadiError as error:
+            _warn(f"not trained on {error}")
+            yield entry, None, None, Sample(entry.species, entry.specimen, {}, Reason("bad_image", str(error)))
+            continue
+        first = seen.setdefault(hashlib.sha256(image.tobytes()).digest(), entry)
+        if analysis.fault:
+            _warn(f"not trained on {entry.path}: {analysis.fault.text}")
+        elif first.species != entry.species:
+            raise LadiError(f"{first.path} and {entry.path} are the same picture, under two species")
+        elif first is not entry:  # it would be taught in one fold and tested in another
+            _warn(f"left out {entry.path}: the same picture as {first.path}")
+            continue
+        yield entry, image, analysis, Sample(entry.species, entry.specimen, analysis.features, analysis.fault)
+
+
+def _result(path: Path, answer: Answer, model: Model) -> dict[str, Any]:
+    return {
+        "image": str(path),
+        "species": answer.species,
+        "reason": answer.reason.text if answer.reason else None,
+        "reason_code": answer.reason.code if answer.reason else None,
+        "probabilities": answer.probabilities,
+        "features": answer.features,
+        "usual_ranges": {
+            species: {name: model.usual_range(species, name) for name in model.feature_names}
+            for species in model.species
+        },
+    }
+
+
+def _unused(stem: str, taken: set[str]) -> str:
+    names = (stem if number == 1 else f"{stem}~{number}" for number in count(1))
+    name = next(name for name in names if name.casefold() not in taken)
+    taken.add(name.casefold())
+    return name
+
+
+def _any_unreadable(samples: Sequence[Sample]) -> bool:
+    return any(sample.fault and sample.fault.code == "bad_image" for sample in samples)
+
+
+def _warn(text: str) -> None:
+    print(f"ladi species: {text}", file=sys.stderr)
