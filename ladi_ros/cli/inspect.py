@@ -1,0 +1,132 @@
+"""`ladi inspect`: pictures of hides to cutter files."""
+
+import argparse
+import sys
+from collections.abc import Callable
+from concurrent.futures import Future, ThreadPoolExecutor
+from pathlib import Path
+
+import numpy as np
+
+from ladi_ros.cli.main import FAILED, HELD, READY
+from ladi_ros.cli.result_names import check_nothing_is_lost, choose_stems, source_of
+from ladi_ros.cli.scale import Scale, add_scale_arguments, number_between
+from ladi_ros.errors import LadiError
+from ladi_ros.export.formats import SUFFIXES
+from ladi_ros.export.profile import load_profile
+from ladi_ros.export.results import write_result
+from ladi_ros.hide import HideMap
+from ladi_ros.inspection import inspect
+from ladi_ros.segmentation.recipe import load_recipe
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("images", nargs="+", type=Path, metavar="IMAGE", help="PNG, JPEG, TIFF or BMP")
+    add_scale_arguments(parser)
+    parser.add_argument("--out", required=True, type=Path, metavar="DIR", help="held hides go to DIR/held")
+    parser.add_argument("--recipe", type=Path, help="from `ladi teach`; without one, every mark is grade 1")
+    parser.add_argument(
+        "--format", type=_formats, metavar=",".join(SUFFIXES), help="cutter files (default: dxf, or the profile's)"
+    )
+    parser.add_argument("--profile", type=Path, metavar="YAML", help="a cutter's units, axes, layers and pens")
+    parser.add_argument(
+        "--margin-mm", type=number_between(0, 100), default=2.0, metavar="MM", help="around each zone (default: 2)"
+    )
+    parser.add_argument("--save-mask", action="store_true", help="also write each pixel's class, as STEM.mask.png")
+    parser.epilog = "Exit status: 0 every hide ready, 3 some hide held, 2 wrong usage, 1 any other failure."
+
+
+def run(args: argparse.Namespace) -> int:
+    batch = _Batch(args)
+    args.out.mkdir(parents=True, exist_ok=True)
+    images = list(batch.stems)
+    # One image is read ahead and one result written behind, so at most three frames are in memory.
+    with ThreadPoolExecutor(1) as reader, ThreadPoolExecutor(1) as writer:
+        statuses: list[Future[int]] = []
+        upcoming = reader.submit(batch.read, images[0])
+        for path, following in zip(images, [*images[1:], None], strict=True):
+            reading = upcoming
+            if following is not None:
+                upcoming = reader.submit(batch.read, following)
+            finish = batch.inspect(path, reading)
+            if statuses:
+                statuses[-1].result()
+            statuses.append(writer.submit(finish))
+            del reading, finish
+    found = {status.result() for status in statuses}
+    return FAILED if FAILED in found else HELD if HELD in found else READY
+
+
+class _Batch:
+    """The three steps for each image. Whatever goes wrong with one image costs that image alone."""
+
+    def __init__(self, args: argparse.Namespace) -> None:
+        self.args = args
+        self.scale = Scale.from_arguments(args)
+        self.recipe = load_recipe(args.recipe) if args.recipe else None
+        self.profile = load_profile(args.profile) if args.profile else None
+        self.formats = args.format or [self.profile.format if self.profile else "dxf"]
+        self.stems = choose_stems(args.images, args.out)
+        self.inputs = {source_of(path) for path in (*args.images, args.recipe, args.calibration, args.profile) if path}
+
+    def read(self, path: Path) -> np.ndarray:
+        check_nothing_is_lost(path, self.args.out, self.stems[path], self.inputs, self.args.save_mask)
+        return self.scale.read(path)
+
+    def inspect(self, path: Path, reading: Future[np.ndarray]) -> Callable[[], int]:
+        """Returns what is left to do, which gives the image's exit status. Lines then print in the images' order."""
+        try:
+            image = reading.result()
+            hide_map, mask = inspect(image, self.scale.placement, self.recipe, self.args.margin_mm)
+        except Exception as error:
+            message = _explain(path, error)
+            return lambda: _fail(message)
+        kept = mask if self.args.save_mask else None
+        return lambda: self.write(path, hide_map, image, kept)
+
+    def write(self, path: Path, hide_map: HideMap, image: np.ndarray, mask: np.ndarray | None) -> int:
+        try:
+            files = write_result(
+                self.args.out,
+                self.stems[path],
+                hide_map,
+                image,
+                self.scale.placement,
+                self.formats,
+                mask,
+                profile=self.profile,
+                source=source_of(path),
+            )
+        except Exception as error:
+            return _fail(_explain(path, error))
+        line = f"{path}: {hide_map.status}, {_summary(hide_map)} -> {files[-1]}"
+        print(line.encode(errors="replace").decode(), flush=True)  # a file name need not be valid text
+        for reason in hide_map.reasons:
+            print(f"  {reason.text}", flush=True)
+        return HELD if hide_map.status == "held" else READY
+
+
+def _formats(text: str) -> list[str]:
+    names = list(dict.fromkeys(name.strip().lower() for name in text.split(",")))
+    for name in names:
+        if name not in SUFFIXES:
+            raise argparse.ArgumentTypeError(f"unknown format {name!r}: choose from {', '.join(SUFFIXES)}")
+    return names
+
+
+def _summary(hide_map: HideMap) -> str:
+    if hide_map.outline is None:
+        return "no outline"
+    areas, uncertain = hide_map.areas, sum(zone.uncertain for zone in hide_map.zones)
+    zones = f"zones {len(hide_map.zones)}" + f" ({uncertain} uncertain)" * bool(uncertain)
+    return f"usable {areas.usable / 1e6:.3f} of {areas.gross / 1e6:.3f} m2, {zones}, holes {len(hide_map.holes)}"
+
+
+def _explain(path: Path, error: Exception) -> str:
+    text = str(error) if isinstance(error, LadiError | OSError) else f"{type(error).__name__}: {error}"
+    return text if text.startswith(f"{path}: ") else f"{path}: {' '.join(text.split())}"
+
+
+def _fail(message: str) -> int:
+    print(f"ladi inspect: {message}", file=sys.stderr, flush=True)
+    return FAILED

@@ -1,0 +1,73 @@
+"""The stem under which each image's result is written, and the files that it must not replace."""
+
+import json
+import os
+from collections import defaultdict
+from collections.abc import Collection, Sequence
+from itertools import count
+from pathlib import Path
+from typing import Any
+
+from ladi_ros.errors import LadiError
+from ladi_ros.export.formats import SUFFIXES
+from ladi_ros.export.results import HELD_FOLDER, JSON, MASK, OVERLAY
+
+LONGEST_STEM = 235  # bytes; file systems allow 255 with a number and a suffix
+
+
+def source_of(image: Path) -> str:
+    """What a result records of its image, to know it again."""
+    return os.path.realpath(image)
+
+
+def choose_stems(images: Sequence[Path], folder: Path) -> dict[Path, str]:
+    """Images that share a stem become STEM, STEM~2 and so on, and each keeps its name when it is inspected again.
+
+    Case is ignored, as it is on a cutter's Windows share. An image that is named twice is listed once.
+    """
+    wanted = {image: os.fsencode(image.stem)[:LONGEST_STEM].decode(errors="ignore") or "hide" for image in images}
+    earlier: dict[str, list[Path]] = defaultdict(list)
+    for path in (*folder.glob(f"*{JSON}"), *(folder / HELD_FOLDER).glob(f"*{JSON}")):
+        for key in {path.stem, path.stem.rpartition("~")[0]}:
+            earlier[key.casefold()].append(path)
+    unique = list({(source_of(image), stem): image for image, stem in wanted.items()}.values())
+    stems = {
+        image: path.stem
+        for image in unique
+        for path in earlier.get(wanted[image].casefold(), ())
+        if _entries(path).get("source") == source_of(image)
+    }
+    taken = {stem.casefold() for stem in stems.values()}
+    spoken_for = earlier.keys() | {stem.casefold() for stem in wanted.values()}
+    for image in unique:
+        if image not in stems:
+            stem = wanted[image]
+            if stem.casefold() in taken:
+                numbered = (f"{wanted[image]}~{number}" for number in count(2))
+                stem = next(
+                    name for name in numbered if name.casefold() not in taken and name.casefold() not in spoken_for
+                )
+            stems[image] = stem
+            taken.add(stem.casefold())
+    return {image: stems[image] for image in unique}
+
+
+def check_nothing_is_lost(image: Path, folder: Path, stem: str, inputs: Collection[str], with_mask: bool) -> None:
+    """Refuse to replace an input, or the image's own annotations: a mask or JSON beside it that is no result."""
+    for place in (folder, folder / HELD_FOLDER):
+        ours = _entries(place / (stem + JSON)).get("files", ())
+        beside_image = source_of(place) == source_of(image.parent)
+        for suffix in (*SUFFIXES.values(), JSON, OVERLAY, MASK):
+            path = place / (stem + suffix)
+            if suffix == MASK and not with_mask and path.name not in ours:
+                continue
+            is_result = bool(ours) if suffix == JSON else path.name in ours
+            if os.path.lexists(path) and (source_of(path) in inputs or (beside_image and not is_result)):
+                raise LadiError(f"{image}: its result would replace {path}; choose another folder with --out")
+
+
+def _entries(path: Path) -> dict[str, Any]:
+    try:
+        return dict(json.loads(path.read_bytes()))
+    except (OSError, ValueError, TypeError):
+        return {}

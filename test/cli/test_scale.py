@@ -1,0 +1,55 @@
+import argparse
+
+import cv2
+import numpy as np
+import pytest
+
+from ladi_ros.cli.main import main
+from ladi_ros.cli.scale import Scale
+from ladi_ros.devices.cameras.rig import photograph, simulated_calibration
+from ladi_ros.errors import LadiError
+from ladi_ros.export.hide_json import read_json
+from ladi_ros.imaging.calibration import save_calibration
+from ladi_ros.simulation.hides import render_hide
+from ladi_ros.simulation.scoring import score
+
+SIZE, MM_PER_PX = (560, 460), 0.8
+
+
+@pytest.fixture(scope="module")
+def hide():
+    return render_hide(1, SIZE, MM_PER_PX, marks=["ring", "scar"], holes=1)
+
+
+@pytest.fixture(autouse=True)
+def distorted(tmp_path, monkeypatch, hide):
+    """One camera's own frame, and labels painted on it."""
+    monkeypatch.chdir(tmp_path)
+    save_calibration(calibration := simulated_calibration(["only"], SIZE, MM_PER_PX), "table.yaml")
+    view = (calibration.placement, calibration.leather_thickness_mm)
+    camera = calibration.cameras["only"]
+    cv2.imwrite("frame.png", photograph(camera, hide.image, *view))
+    cv2.imwrite(
+        "labels.png", 3 * (photograph(camera, np.dstack([np.uint8(hide.mask >= 3) * 200] * 3), *view)[..., 1] > 90)
+    )
+
+
+def scale():
+    return Scale.from_arguments(argparse.Namespace(calibration="table.yaml"))
+
+
+def test_a_distorted_frame_is_inspected_in_table_coordinates(tmp_path, hide):
+    assert main(["inspect", "frame.png", "--calibration", "table.yaml", "--out", "out"]) == 0
+    assert score(read_json(tmp_path / "out/frame.json"), hide.truth).faults() == []
+
+
+def test_labels_are_rectified_with_their_frame(hide):
+    image, labels = scale().read_labelled("frame.png", "labels.png")
+    assert image.shape == hide.image.shape
+    assert np.mean((labels == 3) == (hide.mask >= 3)) > 0.995
+
+
+def test_a_picture_of_another_size_is_named(hide):
+    cv2.imwrite("small.png", hide.image[:100])
+    with pytest.raises(LadiError, match=r"small\.png: .*560 x 100"):
+        scale().read("small.png")
