@@ -128,7 +128,7 @@ def run(make_node: Callable[[], LadiNode], threads: int = 1) -> int:
     heartbeat = threading.Thread(target=_beat, args=[node])
     heartbeat.start()
     try:
-        while not signals:
+        while not signals and not _is_orphan():
             executor.spin_once(timeout_sec=0.2)
     finally:
         node.stopping.set()
@@ -151,6 +151,11 @@ def _start_ros() -> None:
             rclpy.init(args=arguments, signal_handler_options=SignalHandlerOptions.NO)
         except RuntimeError as error:
             raise LadiError(" ".join(str(error).split())) from error
+
+
+def _is_orphan() -> bool:
+    """Nodes that one of our commands started end with it, even if it is killed."""
+    return os.environ.get("LADI_PARENT_PID", str(os.getppid())) != str(os.getppid())
 
 
 def _beat(node: LadiNode) -> None:

@@ -3,10 +3,11 @@
 import os
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any, TypeVar
 
 import rclpy
+from diagnostic_msgs.msg import DiagnosticArray
 from rclpy.action import ActionClient
 from rclpy.executors import SingleThreadedExecutor
 from rclpy.node import Node
@@ -30,6 +31,8 @@ class Client:
         self._context.init(args=[], domain_id=domain, initialize_logging=False)
         self.node = Node(f"client_{os.getpid()}", namespace=namespace, context=self._context, enable_rosout=False)
         self.action = ActionClient(self.node, Inspect, "inspect")
+        self._silent: set[str] = set()
+        self.node.create_subscription(DiagnosticArray, "/diagnostics", self._hear, qos.EVENTS)
         self._services: dict[str, Any] = {}
         self._executor = SingleThreadedExecutor(context=self._context)
         self._executor.add_node(self.node)
@@ -58,6 +61,11 @@ class Client:
                 raise LadiError(f"waited {seconds:g} s for {what} in vain")
             time.sleep(0.01)
         return value
+
+    def wait_for_nodes(self, names: Iterable[str], seconds: float = 120.0) -> None:
+        """Until each of these nodes, named within the namespace, has reported on /diagnostics since this call."""
+        self._silent = {f"{self.node.get_namespace().rstrip('/')}/{name}" for name in names}
+        self.wait(lambda: not self._silent, "the nodes to start", seconds)
 
     def listen(self, kind: Any, topic: str, profile: Any = qos.EVENTS, publishers: int = 1) -> list[Any]:
         """A list that grows with every message, once that many publishers are connected."""
@@ -97,6 +105,9 @@ class Client:
     def result(self, future: Any, what: str = "an answer", seconds: float = 120.0) -> Any:
         self.wait(future.done, what, seconds)
         return future.result()
+
+    def _hear(self, message: DiagnosticArray) -> None:
+        self._silent.difference_update(status.name for status in message.status)
 
     def _spin(self) -> None:
         while not self._closing.is_set():

@@ -50,7 +50,12 @@ class Processes:
         self.domain = self._claim_domain()
         # This process is a client of the nodes, so it keeps to loopback as they do.
         os.environ.update(LOOPBACK_ONLY)
-        self.environment = {**os.environ, "ROS_DOMAIN_ID": str(self.domain), "ROS_LOG_DIR": str(folder / "ros")}
+        self.environment = {
+            **os.environ,
+            "ROS_DOMAIN_ID": str(self.domain),
+            "ROS_LOG_DIR": str(folder / "ros"),
+            "LADI_PARENT_PID": str(os.getpid()),
+        }
 
     def __enter__(self) -> "Processes":
         return self

@@ -1,0 +1,102 @@
+"""One inspect goal in progress: what the other nodes have said of it, and waits that end when it fails."""
+
+import threading
+import time
+from collections.abc import Callable
+from typing import Any
+
+from rclpy.client import Client
+
+from ladi_ros.msg import Capture, Failure, HideMap
+from ladi_ros.nodes.messages import header
+from ladi_ros.nodes.settings import TimeLimits
+
+POLL_S = 0.05  # for what sends no news: a node's arrival, and shutdown
+
+
+class Failed(Exception):
+    def __init__(self, failure: Failure) -> None:
+        super().__init__(failure.text)
+        self.failure = failure
+
+
+class Job:
+    def __init__(self, capture: Capture, limits: TimeLimits, stopping: threading.Event) -> None:
+        self.capture, self._limits, self._stopping = capture, limits, stopping
+        self.stage = ""
+        self.finished_stages: set[str] = set()
+        self.hide_map: HideMap | None = None
+        self.failure: Failure | None = None  # as another node published it
+        self.cancelled = False
+        self._committed = False
+        self._deciding = threading.Lock()
+        self._news = threading.Event()
+        self._calls: list[tuple[Client, Any]] = []
+
+    def notify(self, *_: object) -> None:
+        self._news.set()
+
+    def cancel(self) -> bool:
+        """False once it is too late."""
+        with self._deciding:
+            self.cancelled = not self._committed
+        self.notify()
+        return self.cancelled
+
+    def commit(self) -> None:
+        """From here on, only the cutter interface's answer decides how the hide ends."""
+        with self._deciding:
+            self._check()
+            self._committed = True
+
+    def failed(self, stage: str, code: str, text: str) -> Failed:
+        return Failed(Failure(header=header(self.capture), capture=self.capture, stage=stage, code=code, text=text))
+
+    def connect(self, stage: str, is_there: Callable[[], object], who: str) -> None:
+        if not self._wait(is_there, time.monotonic() + self._limits.connect_s):
+            raise self.failed(stage, Failure.UNAVAILABLE, f"{who} is not running")
+
+    def wait(self, stage: str, is_done: Callable[[], object], who: str, since: float | None = None) -> None:
+        limit = self._limits.of(stage)
+        if not self._wait(is_done, (since or time.monotonic()) + limit):
+            code = Failure.UNCONFIRMED if self._committed else Failure.TIMEOUT
+            advice = "; look the hide up before inspecting it again" if self._committed else ""
+            raise self.failed(stage, code, f"{who} did not answer within {limit:g} s{advice}")
+
+    def ask(self, stage: str, client: Client, request: Any, who: str) -> Callable[[], Any]:
+        """Call a service. The function that is returned waits for the response, and raises its error."""
+        self.connect(stage, client.service_is_ready, who)
+        since, future = time.monotonic(), client.call_async(request)
+        future.add_done_callback(self.notify)
+        self._calls.append((client, future))
+
+        def response() -> Any:
+            self.wait(stage, future.done, who, since)
+            if future.result().error:
+                raise self.failed(stage, Failure.ERROR, future.result().error)
+            return future.result()
+
+        return response
+
+    def close(self) -> None:
+        for client, future in self._calls:
+            client.remove_pending_request(future)
+
+    def _wait(self, condition: Callable[[], object], deadline: float) -> bool:
+        while True:
+            self._news.clear()
+            self._check()
+            if condition():
+                return True
+            if time.monotonic() > deadline or self._stopping.is_set():
+                return False
+            self._news.wait(POLL_S)
+
+    def _check(self) -> None:
+        if self._committed:
+            return
+        if self.failure:
+            raise Failed(self.failure)
+        if self.cancelled or self._stopping.is_set():
+            why = "the goal was cancelled" if self.cancelled else "the cell was shut down"
+            raise self.failed(self.stage, Failure.CANCELLED, why)
