@@ -8,7 +8,7 @@ import numpy as np
 import shapely
 
 from ladi_ros.export.profile import DIRECTIONS, Profile
-from ladi_ros.export.simplify import Simplifier, without_islands
+from ladi_ros.export.simplify import Simplifier
 from ladi_ros.export.style import HOLE, OUTLINE, Colour, grade_colour
 from ladi_ros.hide import HideMap
 
@@ -45,10 +45,10 @@ def layers(hide_map: HideMap, profile: Profile, grid_mm: float) -> list[Layer]:
         shared[pen if profile.format == "hpgl" else name.upper()].append((style, shape))
     for members in shared.values():
         grown = simplifier.around(placed(shape for _, shape in members))
-        result.append(Layer(*members[0][0], _rings(without_islands(grown, grid_mm))))
+        result.append(Layer(*members[0][0], _rings(simplifier.without_islands(grown))))
     return [layer for layer in result if layer.rings]
 
 
 def _rings(polygons: Iterable[shapely.Polygon]) -> list[np.ndarray]:
-    rings = [polygon.exterior for polygon in polygons if not polygon.is_empty]
+    rings = [shapely.remove_repeated_points(polygon.exterior) for polygon in polygons if not polygon.is_empty]
     return [shapely.get_coordinates(ring if ring.is_ccw else ring.reverse())[:-1] for ring in rings]

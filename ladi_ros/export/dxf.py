@@ -4,6 +4,7 @@ import io
 
 import ezdxf
 import numpy as np
+from ezdxf.document import Drawing
 
 from ladi_ros.export.drawing import layers
 from ladi_ros.export.profile import MM_PER_UNIT, Profile
@@ -16,7 +17,7 @@ COLOUR_NUMBERS = (3, 4, 1, 30, 6, 5)  # green, cyan, red, orange, magenta, blue
 
 def to_dxf(hide_map: HideMap, profile: Profile) -> bytes:
     old = profile.dxf_version == "R12"  # has neither units nor light polylines
-    document = ezdxf.new(profile.dxf_version, units=0 if old else INSUNITS[profile.units])
+    document = Drawing.new("R12") if old else ezdxf.new("R2000", units=INSUNITS[profile.units])
     space = document.modelspace()
     for number, layer in enumerate(layers(hide_map, profile, GRID_MM)):
         if layer.name not in document.layers:

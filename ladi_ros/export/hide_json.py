@@ -50,7 +50,7 @@ def from_json(text: str | bytes) -> HideMap:
             raise ValueError(f"its format is {document['format']!r}")
         if (version := document["format_version"]) > VERSION:
             raise LadiError(f"the hide map has format version {version}; this release reads up to {VERSION}")
-        return HideMap(
+        hide_map = HideMap(
             outline=None if document["outline"] is None else _polygon(document["outline"]),
             holes=tuple(_polygon(hole) for hole in document["holes"]),
             zones=tuple(
@@ -64,6 +64,17 @@ def from_json(text: str | bytes) -> HideMap:
         raise LadiError(f"not a hide map: it lacks {error}") from error
     except (ValueError, TypeError, IndexError, ShapelyError) as error:
         raise LadiError(f"not a hide map: {error}") from error
+    check_shapes(hide_map)
+    return hide_map
+
+
+def check_shapes(hide_map: HideMap) -> None:
+    """Refuse a map from outside that no file could be trusted to show."""
+    for shape in (hide_map.outline or shapely.Polygon(), *hide_map.holes, *(zone.shape for zone in hide_map.zones)):
+        if not shape.is_valid:
+            raise LadiError(f"a shape of the hide map is not a valid polygon: {shapely.is_valid_reason(shape)}")
+    if any(zone.grade < 1 for zone in hide_map.zones):
+        raise LadiError("a zone of the hide map has a grade below 1")
 
 
 def read_json(path: Path) -> HideMap:
@@ -84,7 +95,4 @@ def _geojson(polygon: shapely.Polygon) -> dict[str, Any]:
 
 def _polygon(geojson: dict[str, Any]) -> shapely.Polygon:
     rings = geojson["coordinates"]
-    polygon = shapely.Polygon(rings[0], rings[1:]) if rings else shapely.Polygon()
-    if not polygon.is_valid:
-        raise ValueError(f"a shape is not a valid polygon ({shapely.is_valid_reason(polygon)})")
-    return polygon
+    return shapely.Polygon(rings[0], rings[1:]) if rings else shapely.Polygon()

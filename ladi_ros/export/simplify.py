@@ -20,7 +20,6 @@ class Simplifier:
 
     def around(self, shapes: Sequence[shapely.Polygon]) -> list[shapely.Polygon]:
         """Simpler shapes that cover these. None overlap: a reader that fills by even and odd would free the overlap."""
-        shapes = list(shapes)
         grown = [self._simplified(shape, outward=True) for shape in shapes]
         while grown:
             pairs = shapely.STRtree(grown).query(grown, "intersects").T.tolist()
@@ -29,23 +28,49 @@ class Simplifier:
             # Merge, then simplify again, for where two rings cross they leave scraps of segments.
             merged = shapely.get_parts(shapely.union_all([grown[index] for index in touching]))
             grown = [shape for index, shape in enumerate(grown) if index not in touching]
-            grown += [self._simplified(shape, outward=True) for shape in merged]
+            grown += [self._simplified(shape, outward=True, may_stay=False) for shape in merged]
         return grown
 
     def within(self, shape: shapely.Polygon) -> shapely.Geometry:
         """A simpler shape that this one covers."""
         return self._simplified(shape, outward=False)
 
-    def _simplified(self, shape: shapely.Polygon, outward: bool) -> shapely.Geometry:
+    def without_islands(self, shapes: Sequence[shapely.Geometry]) -> list[shapely.Polygon]:
+        """The same area as polygons that have no holes: cutters disagree on what a ring within a ring means."""
+        pieces = []
+        for part in _polygons(shapes):
+            cores = [shapely.Polygon(ring).buffer(-2 * self.grid) for ring in part.interiors]
+            if cores := [core for core in cores if not core.is_empty]:
+                pieces += self.without_islands(self._cut(part, through=cores[len(cores) // 2]))
+            else:
+                pieces.append(shapely.Polygon(part.exterior))
+        return pieces
+
+    def _cut(self, shape: shapely.Polygon, through: shapely.Geometry) -> list[shapely.Polygon]:
+        """Cut from top to bottom, if possible where that leaves no run of short segments."""
+        left, bottom, right, top = shape.bounds
+        first, _, last, _ = _polygons([through])[0].bounds
+        for share in (0.5, 0.4, 0.6, 0.3, 0.7, 0.2, 0.8):
+            x = first + share * (last - first)
+            halves = shapely.box([left - 1, x], bottom - 1, [x, right + 1], top + 1)
+            pieces = _polygons(shapely.intersection(shape, halves, grid_size=self.grid))
+            if not any(map(self._stutters, pieces)):
+                break
+        return pieces
+
+    def _simplified(self, shape: shapely.Polygon, outward: bool, may_stay: bool = True) -> shapely.Geometry:
+        """If it may stay, a shape that is simple already keeps its exact size."""
+
         def acceptable(candidate: shapely.Geometry) -> bool:
-            safe = candidate.covers(shape) if outward else shape.covers(candidate)
+            safe = candidate.covers(shape) if outward else candidate.is_empty or shape.covers(candidate)
             return safe and not self._stutters(candidate)
 
         # Simplifying strays by a step either way; moving the result a step to the safe side makes that two.
         step = max(self.tolerance / 2, self.grid)
         while True:  # ends: a step beyond the shape's size leaves a plain polygon, or nothing
             simple = shape.simplify(step)
-            if shapely.get_num_coordinates(simple) < FEW_CORNERS and acceptable(exact := self._snapped(simple)):
+            few = shapely.get_num_coordinates(simple) < FEW_CORNERS
+            if may_stay and few and acceptable(exact := self._snapped(simple)):
                 return exact
             offset = 1.02 * step + 2 * self.grid  # with room for the error of buffering and of snapping
             moved = simple.buffer(offset if outward else -offset, join_style="mitre", mitre_limit=1.5)
@@ -65,18 +90,5 @@ class Simplifier:
         return False
 
 
-def without_islands(shapes: Sequence[shapely.Geometry], grid: float) -> list[shapely.Polygon]:
-    """The same area as polygons that have no holes: cutters disagree on what a ring within a ring means."""
-    pieces = []
-    for part in shapely.get_parts(np.array(shapes, object)):
-        if not isinstance(part, shapely.Polygon) or part.is_empty:
-            continue
-        cores = [shapely.Polygon(ring).buffer(-2 * grid) for ring in part.interiors]
-        if not (cores := [core for core in cores if not core.is_empty]):
-            pieces.append(shapely.Polygon(part.exterior))
-            continue
-        left, bottom, right, top = part.bounds
-        cut = cores[len(cores) // 2].representative_point().x
-        halves = shapely.box([left - 1, cut], bottom - 1, [cut, right + 1], top + 1)
-        pieces += without_islands(shapely.intersection(part, halves, grid_size=grid), grid)
-    return pieces
+def _polygons(shapes: Sequence[shapely.Geometry]) -> list[shapely.Polygon]:
+    return [part for part in shapely.get_parts(np.array(shapes, object)) if part.area > 0]

@@ -7,7 +7,6 @@ from pathlib import Path
 
 import numpy as np
 
-from ladi_ros.errors import LadiError
 from ladi_ros.export.names import file_stem, free_stem
 from ladi_ros.export.results import OVERLAY, has_result, result_folders, write_result
 from ladi_ros.store.database import Database
@@ -65,7 +64,7 @@ class Clerk:
         def attempt() -> None:
             try:
                 work()
-            except (LadiError, OSError) as error:
+            except Exception as error:  # nobody else would hear of it
                 self.fault = f"a hide's picture or result files could not be written: {error}"
 
         self._worker.submit(attempt)

@@ -61,7 +61,12 @@ class Courier:
             hide_map = self._database.hide_map(seen.capture_id)
             if hide_map is None or hide_map.status != "ready":
                 raise Conflict(f"hide {seen.name!r} is not ready")
-            return cutter_file(hide_map, self._profile)
+            try:
+                return cutter_file(hide_map, self._profile)
+            except Exception as error:  # left pending, it would stand in the way of every later hide
+                reason = Reason("not_drawn", f"The cutter's file could not be made ({error}).")
+                self._database.change(seen, HELD, reason.text, replace(hide_map, reasons=(reason,)))
+                raise Conflict(reason.text) from error
 
         with self._one_at_a_time:
             if (record := self._database.get(seen.capture_id, seen.revision)).state != PENDING:

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from ladi_ros.errors import LadiError
-from ladi_ros.export.hide_json import from_json, to_json
+from ladi_ros.export.hide_json import check_shapes, from_json, to_json
 from ladi_ros.hide import HideMap
 from ladi_ros.store.record import HELD, STATES, Event, Record, Search
 
@@ -178,6 +178,7 @@ def _summed_up(record: Record, hide_map: HideMap | None) -> Record:
     record = replace(record, was_held=record.was_held or record.state == HELD)
     if hide_map is None:
         return record
+    check_shapes(hide_map)
     areas = hide_map.areas
     return replace(record, species=hide_map.species or "", gross_mm2=areas.gross, usable_mm2=areas.usable)
 

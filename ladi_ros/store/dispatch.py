@@ -12,6 +12,7 @@ from pathlib import Path
 import numpy as np
 
 from ladi_ros.errors import LadiError
+from ladi_ros.export.hide_json import check_shapes
 from ladi_ros.export.profile import Profile
 from ladi_ros.export.results import result_folders
 from ladi_ros.hide import HideMap, Placement, Reason
@@ -75,6 +76,7 @@ class Dispatch:
     def deliver(self, capture: Record, hide_map: HideMap, table: Table | None) -> tuple[Record, list[Path]]:
         """Record an opened capture's map, then send or hold it. If this raises, the cutter has got nothing."""
         record, image = self.opened(capture.capture_id), table[0] if table else None
+        check_shapes(hide_map)
         earlier = self._waiting_namesakes(record) if hide_map.outline else []
         same = [other for other in earlier if _same_hide(self.database.hide_map(other.capture_id), hide_map)]
         if len(same) < len(earlier):
@@ -93,7 +95,7 @@ class Dispatch:
         files = [Path(record.file)] if record.state == DELIVERED and record.file else []
         try:
             files += self.clerk.file(record.capture_id, image)
-        except (LadiError, OSError) as error:  # the hide's fate is settled, and the store has its map
+        except Exception as error:  # the hide's fate is settled, and the store has its map
             self.clerk.fault = f"the result files of hide {record.name!r} could not be written: {error}"
         self.clerk.keep_later(record, None if hide_map.status == "held" else image)
         return record, files

@@ -15,11 +15,6 @@ def edit(database: Database, seen: Record, edited: HideMap, note: str = "") -> R
     current = _map(database, seen, "edited", HELD, PENDING, FILED, DELIVERED)
     if edited.outline is None and current.outline is not None:
         raise LadiError("the edited map has no outline")
-    for shape in (*filter(None, [edited.outline]), *edited.holes, *(zone.shape for zone in edited.zones)):
-        if shape.is_empty or not shape.is_valid:
-            raise LadiError("a shape of the edited map is empty or crosses itself")
-    if any(zone.grade < 1 for zone in edited.zones):
-        raise LadiError("grades start at 1")
     what = "edited; the cutter has the earlier map" if seen.state == DELIVERED else "edited"
     edited = replace(edited, reasons=current.reasons, species=current.species)
     return database.change(seen, seen.state, _noted(what, note), edited)

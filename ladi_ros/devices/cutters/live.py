@@ -55,9 +55,9 @@ class LiveLink:
     def _send_plainly(self, port: socket.socket | serial.Serial, wire: Wire, job: bytes) -> None:
         wire.write(job)
         if query := self._settings.confirm_query:
-            wire.discard_input()  # a greeting is no confirmation
+            wire.discard_input()  # an answer to an earlier query confirms nothing
             wire.write(query.encode())
-            wire.read_line()
+            wire.read_line(self._settings.confirm_answer)
             return
         # As with a printer's raw port: a peer that closes in good order has read it all, or it would reset.
         port.shutdown(socket.SHUT_WR)

@@ -1,5 +1,6 @@
 """How the cutter is reached."""
 
+import re
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -28,9 +29,8 @@ class LinkSettings:
         "Who says that a tcp or serial cutter is ready for a hide: the operator, or the cutter through the handshake.",
         choices=("operator", "cutter"),
     )
-    confirm_query: str = setting(
-        "", "Sent after a job if the operator says ready, such as HP-GL's OS;. Any line in answer confirms the job."
-    )
+    confirm_query: str = setting("", "Sent after a job if the operator says ready, such as HP-GL's OS;")
+    confirm_answer: str = setting("[0-9]+", "The line that then confirms the job, as a regular expression.")
     timeout: float = setting(10.0, "Seconds that a cutter may stay silent or take no data.", low=0.05, high=3600)
 
     def __post_init__(self) -> None:
@@ -40,3 +40,7 @@ class LinkSettings:
             raise LadiError("link is serial, so device must be set, such as /dev/ttyUSB0")
         if self.link == "serial" and self.ready_from == "operator" and not self.confirm_query:
             raise LadiError("a serial line cannot tell that a job arrived: set confirm_query, such as OS; for HP-GL")
+        try:
+            re.compile(self.confirm_answer)
+        except re.error as error:
+            raise LadiError(f"confirm_answer is not a regular expression: {error}") from error

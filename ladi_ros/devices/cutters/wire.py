@@ -25,7 +25,7 @@ class Wire:
         content, self._unread = self._unread[:size], self._unread[size:]
         return content
 
-    def read_line(self, wanted: str = ".+") -> str:
+    def read_line(self, wanted: str) -> str:
         """The next line that fits the pattern. Lines end with CR, LF or both."""
         deadline = time.monotonic() + self._timeout
         while True:
@@ -33,7 +33,7 @@ class Wire:
                 self._unread = self._unread[-LONGEST_LINE:]
                 self._receive(deadline)
             line, self._unread = parts[0].decode(errors="replace").strip(), parts[1]
-            if re.fullmatch(wanted, line):
+            if line and re.fullmatch(wanted, line):
                 return line
 
     def read_to_end(self) -> None:

@@ -1,0 +1,132 @@
+import hashlib
+from dataclasses import replace
+
+import numpy as np
+import pytest
+import shapely
+from export.readers import read_dxf
+from export.samples import HELD, IMAGE, OTHER_HIDE, READY, TABLE
+
+from ladi_ros.errors import LadiError
+from ladi_ros.hide import Zone
+from ladi_ros.store import review
+from ladi_ros.store.record import Record
+
+ONE_MORE_MARK = replace(READY, zones=(*READY.zones, Zone(shapely.box(30, 100, 50, 120), 3, "ring")))
+
+
+def test_everything_about_a_hide_is_kept(office):
+    capture = office.open("A", lot="L", recipe="brown")
+    office.dispatch.deliver(replace(capture, calibration="table", recipe_digest="ab"), READY, TABLE)
+    office.dispatch.clerk.shelf.keep_document(b"a recipe")
+    office.restart()
+    record = office.now(capture)
+    assert (record.lot, record.recipe, record.recipe_digest, record.calibration) == ("L", "brown", "ab", "table")
+    assert office.states(record) == ["inspecting", "pending", "sending", "delivered"]
+    assert office.database.hide_map(record.capture_id) == READY and record.placement == TABLE[1]
+    assert np.array_equal(office.dispatch.clerk.shelf.image(record), IMAGE)
+    assert (office.store / "documents" / hashlib.sha256(b"a recipe").hexdigest()).read_bytes() == b"a recipe"
+
+
+@pytest.mark.parametrize("hide_id", ["../../x", "/etc/x", "..", "a\nb", "'; DROP TABLE hides; --", "皮" * 256, "{lot}"])
+def test_a_hide_id_is_only_text(office, hide_id, tmp_path):
+    assert office.inspect(hide_id).hide_id == hide_id and len(office.visible()) == 1
+    assert {path.parent for path in tmp_path.rglob("*.dxf")} == {office.hot, office.output}
+
+
+def test_an_endless_id_is_refused(office):
+    with pytest.raises(LadiError, match="at most 256"):
+        office.open("x" * 257)
+
+
+def test_inspecting_a_hide_again_replaces_its_waiting_file(office):
+    first, second = office.inspect("A"), office.inspect("A", ONE_MORE_MARK)
+    assert office.visible() == ["A.dxf"] and "DEFECT_3" in read_dxf((office.hot / "A.dxf").read_bytes())
+    assert office.database.hide_map(first.capture_id) == READY and not office.now(first).file and second.file
+    assert office.inspect("A", HELD).state == "held"
+    assert not office.visible() and not list(office.output.glob("*.dxf"))
+
+
+def test_inspecting_again_withdraws_a_pending_map(office):
+    office.hot.rmdir()
+    first, _ = office.inspect("A"), office.inspect("A", ONE_MORE_MARK)
+    office.hot.mkdir()
+    office.restart()
+    assert office.now(first).state == "rejected" and office.visible() == ["A.dxf"]
+
+
+def test_another_hide_never_takes_a_waiting_hides_file(office):
+    office.inspect("A")
+    content = (office.hot / "A.dxf").read_bytes()
+    mistyped = office.inspect("A", OTHER_HIDE)
+    assert office.database.hide_map(mistyped.capture_id).reasons[0].code == "duplicate_id"
+    office.inspect("A", OTHER_HIDE, lot="next")
+    assert office.visible() == ["A.dxf", "A~2.dxf"] and (office.hot / "A.dxf").read_bytes() == content
+
+
+def test_redelivering_spares_a_later_hide_that_got_the_same_name(office):
+    first = office.inspect("A", lot="1")
+    (office.hot / "A.dxf").unlink()
+    office.inspect("A", OTHER_HIDE, lot="2")
+    office.dispatch.send(review.redeliver(office.database, office.now(first)))
+    assert "HOLE" not in read_dxf((office.hot / "A.dxf").read_bytes()) and office.visible() == ["A.dxf", "A~2.dxf"]
+
+
+def test_files_can_be_named_by_lot(open_office):
+    office = open_office(file_name="{lot}_{hide_id}")
+    office.inspect("7", lot="a/b")
+    assert office.visible() == ["a%2Fb_7.dxf"]
+    with pytest.raises(LadiError, match="file_name"):
+        replace(office.settings, file_name="{hide_id}{hide_id.__class__}")
+
+
+def test_old_images_are_pruned_but_never_a_held_hides(open_office):
+    office = open_office(keep_images=2)
+    records = [office.inspect("held", HELD), *(office.inspect(f"h{number}") for number in range(4))]
+    assert [office.now(record).has_image for record in records] == [True, False, False, True, True]
+    assert len(list((office.store / "images").iterdir())) == len(list(office.output.rglob("*.overlay.png"))) == 3
+    assert office.database.hide_map(records[1].capture_id) == READY
+
+
+def test_too_little_room_fails_a_capture_at_once(open_office):
+    office = open_office(min_free_mb=1e12)
+    with pytest.raises(LadiError, match="disk of the store .* is full"):
+        office.open("A")
+
+
+def test_a_full_database_fails_the_capture_by_name_and_damages_nothing(office):
+    earlier, capture = office.inspect("A"), office.open("B")
+    office.database._sql.execute("PRAGMA max_page_count = 1")  # SQLite's own way to run out of room
+    with pytest.raises(LadiError, match="disk is full"):
+        office.dispatch.deliver(capture, replace(READY, zones=READY.zones * 20), TABLE)
+    assert office.dispatch.fail(capture, "full " * 9000) and not office.dispatch.fail(capture, "again")
+    with pytest.raises(LadiError, match="ended already"):
+        office.dispatch.deliver(capture, OTHER_HIDE, TABLE)
+    office.database._sql.execute("PRAGMA max_page_count = 100000")
+    office.dispatch.overdue()
+    assert office.states(capture) == ["inspecting", "failed"] and office.now(earlier) == earlier
+    assert office.inspect("C").state == "delivered" and office.visible() == ["A.dxf", "C.dxf"]
+
+
+def test_an_invalid_map_is_refused_before_anything_changes(office):
+    office.inspect("A")
+    bow_tie = Zone(shapely.Polygon([(0, 0), (9, 9), (9, 0), (0, 9)]), 1, "ring")
+    with pytest.raises(LadiError, match="not a valid polygon"):
+        office.inspect("A", replace(READY, zones=(bow_tie,)))
+    assert office.visible() == ["A.dxf"]
+
+
+def test_a_hide_without_a_goal_goes_to_the_cutter_only_when_released(office):
+    record, files = office.dispatch.file(Record("c", stamp_ns=12_500_000_000), READY, TABLE)
+    office.restart()
+    assert record.state == "filed" and files[-1].name == "frame-12-500000000.dxf" and not office.visible()
+    assert office.dispatch.send(review.release(office.database, record)).state == "delivered"
+
+
+def test_a_store_serves_one_cell_and_is_tidied_at_start(office, open_office):
+    with pytest.raises(LadiError, match="another cell"):
+        open_office()
+    office.inspect("A")
+    (partial := office.store / "images" / ".1.partial").touch()
+    office.restart()
+    assert not partial.exists()
