@@ -10,7 +10,7 @@ from typing import Any
 
 from ladi_ros.errors import LadiError
 from ladi_ros.export.formats import SUFFIXES
-from ladi_ros.export.results import HELD_FOLDER, JSON, MASK, OVERLAY
+from ladi_ros.export.results import JSON, MASK, OVERLAY, result_folders
 
 LONGEST_STEM = 235  # bytes; file systems allow 255 with a number and a suffix
 
@@ -27,7 +27,7 @@ def choose_stems(images: Sequence[Path], folder: Path) -> dict[Path, str]:
     """
     wanted = {image: os.fsencode(image.stem)[:LONGEST_STEM].decode(errors="ignore") or "hide" for image in images}
     earlier: dict[str, list[Path]] = defaultdict(list)
-    for path in (*folder.glob(f"*{JSON}"), *(folder / HELD_FOLDER).glob(f"*{JSON}")):
+    for path in (path for place in result_folders(folder) for path in place.glob(f"*{JSON}")):
         for key in {path.stem, path.stem.rpartition("~")[0]}:
             earlier[key.casefold()].append(path)
     unique = list({(source_of(image), stem): image for image, stem in wanted.items()}.values())
@@ -54,7 +54,7 @@ def choose_stems(images: Sequence[Path], folder: Path) -> dict[Path, str]:
 
 def check_nothing_is_lost(image: Path, folder: Path, stem: str, inputs: Collection[str], with_mask: bool) -> None:
     """Refuse to replace an input, or the image's own annotations: a mask or JSON beside it that is no result."""
-    for place in (folder, folder / HELD_FOLDER):
+    for place in result_folders(folder):
         ours = _entries(place / (stem + JSON)).get("files", ())
         beside_image = source_of(place) == source_of(image.parent)
         for suffix in (*SUFFIXES.values(), JSON, OVERLAY, MASK):

@@ -1,11 +1,13 @@
 """The paper's experiment: five classifiers on the enhanced RGB of labelled pictures, lot by lot."""
 
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TypeVar
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 from ladi_ros.errors import LadiError
 from ladi_ros.hide import UNLABELLED
@@ -15,6 +17,8 @@ from ladi_ros.segmentation.augmentation import augmented
 from ladi_ros.segmentation.classifier import METHODS, Classifier, classifier_type
 from ladi_ros.segmentation.colour_table import colour_features
 from ladi_ros.segmentation.metrics import confusion
+
+T = TypeVar("T")
 
 MASK_SUFFIX = ".mask.png"
 PARTS = 10  # the paper trains on a tenth of its pictures and tests on the rest
@@ -83,9 +87,7 @@ def compare_lot(images: Sequence[Path], rounds: int = 2, seed: int = 0) -> list[
             counts = confusion(
                 exam.labels, classifier.predict(colour_features(exam.colours[first]))[position], exam.weights
             )
-            start = time.perf_counter()
-            classifier.predict(timed)
-            segmentation_s = (time.perf_counter() - start) * exam.picture_pixels / TIMED_PIXELS
+            segmentation_s = _timed(classifier.predict, timed)[1] * exam.picture_pixels / TIMED_PIXELS
             trials.append(Trial(method, classifier, trained_on, tested_on, counts, training_s, segmentation_s))
     return trials
 
@@ -95,8 +97,14 @@ def _train(method: str, features: np.ndarray, labels: np.ndarray) -> tuple[Class
     _, one_of_each = np.unique(labels, return_index=True)
     few = np.repeat(one_of_each, 3)
     fit(features[few], labels[few])  # so that loading scikit-learn is not timed
-    start = time.perf_counter()
-    return fit(features, labels), time.perf_counter() - start
+    return _timed(fit, features, labels)
+
+
+def _timed(work: Callable[..., T], *data: np.ndarray) -> tuple[T, float]:
+    """Processor time on one core, which other programs hardly disturb."""
+    with threadpool_limits(1):
+        start = time.thread_time()
+        return work(*data), time.thread_time() - start
 
 
 def _sample(path: Path, rng: np.random.Generator) -> Sample:
