@@ -30,7 +30,7 @@ DARKEST = 40  # of 255, for the brighter of leather and table
 CLIPPED = 253
 LARGEST_CLIPPED_MM2 = 900.0
 WIDEST_EDGE_MM, WIDEST_EDGE_PX = 3.2, 3.5  # a blur must pass both
-STRONGEST_GRAIN = 0.6
+STRONGEST_GRAIN = (0.6, 0.9)  # in brightness and in hue
 RECIPE_BRIGHTNESS, RECIPE_HUE = 0.55, 0.45  # in tones
 THICKEST_PATCH_MM = 40.0
 
@@ -63,7 +63,7 @@ def scene_doubts(scene: Survey, recipe: Recipe | None, placement: Placement, hei
         found.append(reason("dark"))
     if (clipped := _clipped(scene)).any():
         found.append(reason("blown_out", at(clipped)))
-    if np.median(scene.grain[layout.hide], 0).max() > STRONGEST_GRAIN:
+    if (np.median(scene.grain[layout.hide], 0) > STRONGEST_GRAIN).any():
         found.append(reason("grainy"))
     if (patch := _covered(scene)).any():
         found.append(reason("covered", at(patch)))
@@ -90,15 +90,21 @@ def outline_doubts(outline: shapely.Polygon, image: np.ndarray, placement: Place
 
 
 def edge_width_px(outline: shapely.Polygon, image: np.ndarray, placement: Placement) -> float:
-    """How far the rim's step is drawn out. A shake blurs only some directions, hence the upper quartile."""
+    """How far the rim's step is drawn out, in the direction where it is worst.
+
+    A shake blurs one direction, on both sides of the hide. A shadow softens one side only, and does not count.
+    """
     places = np.linspace(0, outline.length, 400, endpoint=False)[:, None] + (-1, 0, 1)
     points = shapely.get_coordinates(shapely.line_interpolate_point(outline.exterior, places.ravel()))
     pixels = placement.to_pixels(points, len(image))
     step = max(1, 0.5 / placement.mm_per_px)
-    profiles = edge_profiles(image, pixels[1::3], normals(pixels)[1::3], np.arange(-12, 13) * step)
+    across = normals(pixels)[1::3]
+    profiles = edge_profiles(image, pixels[1::3], across, np.arange(-12, 13) * step)
     # Averaging neighbours first keeps noise from passing for a sharp step.
     rises = np.diff(np.median(profiles.reshape(-1, 4, profiles.shape[1]), 1)).max(1)
-    return float(step / max(np.quantile(rises, 0.25), 1e-3))
+    sectors = (np.arctan2(*across[2::4].T) % np.pi // (np.pi / 4)).astype(int)
+    slowest = min(np.quantile(rises[sectors == sector], 0.7) for sector in np.flatnonzero(np.bincount(sectors) > 8))
+    return float(step / max(slowest, 1e-3))
 
 
 def _not_table(scene: Survey) -> np.ndarray:
@@ -109,8 +115,8 @@ def _not_table(scene: Survey) -> np.ndarray:
 
 
 def _clipped(scene: Survey) -> np.ndarray:
-    """Where ink cannot be seen, as at least two channels are at their limit."""
-    clipped = masks.shrink(scene.layout.hide) & (np.sum(scene.overview >= CLIPPED, 2) >= 2)
+    """Where ink cannot be seen, as every channel is at its limit."""
+    clipped = masks.shrink(scene.layout.hide) & (scene.overview.min(2) >= CLIPPED)
     clipped &= masks.grow(masks.shrink(clipped)) & (np.abs(scene.overview - scene.table).max(2) > 8)
     return clipped & (np.count_nonzero(clipped) * scene.overview_mm**2 > LARGEST_CLIPPED_MM2)
 

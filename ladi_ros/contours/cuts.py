@@ -5,7 +5,7 @@ import shapely
 from scipy.sparse import coo_matrix
 from scipy.sparse.csgraph import connected_components
 
-from ladi_ros.contours.rings import Area
+from ladi_ros.contours.rings import HOOK, Area, openness
 from ladi_ros.contours.shapes import polygons
 from ladi_ros.contours.strokes import Stroke
 
@@ -15,24 +15,26 @@ KERF_MM = 0.1  # half the width given to a line, to part polygons with it
 SMALLEST_MM2 = 20.0
 
 
-def reach(stroke: Stroke) -> float:
-    """How far short of something an end may stop. The longer the line, the looser the hand."""
-    return min(0.3 * stroke.length, 25 + 0.04 * stroke.length)
-
-
-def cut_off(lines: list[Stroke], obstacles: list[shapely.Geometry], outline: shapely.Polygon) -> list[Area]:
-    """`lines` are open strokes; `obstacles` are holes and rings. Of what they part, all but the largest piece goes."""
-    lines = [line for line in lines if line.length > SHORTEST_MM]
-    things = np.array([*(line.line for line in lines), *obstacles, outline.exterior], object)
+def cut_off(
+    strokes: list[Stroke], rings: dict[Stroke, Area], holes: list[shapely.Polygon], outline: shapely.Polygon
+) -> list[Area]:
+    """Of the pieces that a group of touching marks parts the hide into, all but the largest are given up."""
+    lines = [stroke for stroke in strokes if stroke.length > SHORTEST_MM]
+    shapes = [rings[line].shape if line in rings and openness(line) < HOOK else line.line for line in lines]
+    things = np.array([*shapes, *holes, outline.exterior], object)
     tree, rim = shapely.STRtree(things), len(things) - 1
     walls = [[thing] for thing in things]
     pairs, holds, doubtful = [], np.zeros(len(things), int), np.zeros(len(things), bool)
     for number, line in enumerate(lines):
+        if line.closed:
+            continue
         met = [other for other in tree.query(line.line, "intersects") if other != number]
-        holds[number] = 2 * bool(met)
-        for end, heading in zip(line.ends, line.headings, strict=True):
-            near = [other for other in tree.query(shapely.Point(end), "dwithin", reach(line)) if other != number]
-            links = [link for other in near for link in _links(end, heading, things[other], reach(line))]
+        holds[number], crossings = 2 * bool(met), {other: line.line & things[other] for other in met}
+        for end, heading, reach in _ends(line):
+            near = [other for other in tree.query(shapely.Point(end), "dwithin", reach) if other != number]
+            # What it has just crossed it has overshot, as the arms of a cross do.
+            near = [other for other in near if not shapely.dwithin(crossings.get(other), shapely.Point(end), 2 * reach)]
+            links = [link for other in near for link in _links(end, heading, things[other], reach)]
             if links:
                 holds[number] += 1
                 doubtful[number] |= min(link.length for link in links) > SURE_REACH_MM
@@ -52,12 +54,27 @@ def cut_off(lines: list[Stroke], obstacles: list[shapely.Geometry], outline: sha
         *pieces, largest = sorted(polygons(outline - barrier), key=shapely.area) or [outline]
         for piece in pieces:
             beside = [member for member in cutting if shapely.dwithin(piece, walls[member], 2 * KERF_MM).any()]
-            if beside and piece.area > SMALLEST_MM2:
-                along = [member for member in beside if _runs_along(things[member], piece)] or beside
-                uncertain = doubtful[beside].any() or piece.area > largest.area / 2
-                grade = min(lines[member].grade for member in along)
+            along = [member for member in beside if _runs_along(lines[member].line, piece)]
+            # A piece that only the links of different lines surround was marked by none of them.
+            if piece.area > SMALLEST_MM2 and (along or len(beside) == 1):
+                ring_too = all(openness(lines[member]) < HOOK for member in beside)
+                uncertain = ring_too or doubtful[beside].any() or piece.area > largest.area / 2
+                grade = min(lines[member].grade for member in along or beside)
                 areas.append(Area(shapely.Polygon(piece.exterior), grade, "edge", bool(uncertain)))
     return areas
+
+
+def _ends(line: Stroke) -> list[tuple[np.ndarray, np.ndarray, float]]:
+    """Where the pen was lifted, its heading there, and how far short of something it may have stopped."""
+    gap = openness(line) * line.length  # an end that is nearer its own stroke's other end belongs to a ring
+    loose = min(0.3 * line.length, 25 + 0.04 * line.length)  # the longer the line, the looser the hand
+    reach = min(max(loose, SURE_REACH_MM), 0.6 * line.length, gap)
+    ends = [(end, heading, reach) for end, heading in zip(line.ends, line.headings, strict=True)]
+    for part in line.parts if line.length * HOOK < gap else ():  # a join may have swallowed a line's true end
+        joints = zip(part.ends, part.headings, strict=True)
+        near = min(reach, SURE_REACH_MM, 0.3 * part.length)
+        ends += [(end, heading, near) for end, heading in joints if not (end == line.ends).all(1).any()]
+    return ends
 
 
 def _links(end: np.ndarray, heading: np.ndarray, thing: shapely.Geometry, most: float) -> list[shapely.Geometry]:

@@ -10,7 +10,8 @@ from ladi_ros.hide import LEATHER, Placement
 
 SMALLEST_HOLE_MM2 = 7.0
 TOLERANCE_MM = 0.15
-HOLE_ALLOWANCE_MM = 0.4  # a hole's rim is uncertain by about this, and doubt gives up leather
+SLIVER_MM = 2.0  # half the width of a shred of leather, in or between holes, that counts as hole
+HOLE_ALLOWANCE_MM = 0.5  # a hole's rim is uncertain by about this, and doubt gives up leather
 SMOOTHING_PX = 1.5
 REACH_PX = 3
 
@@ -25,12 +26,16 @@ def trace_hide(
 
     def polygon(contour: np.ndarray) -> shapely.Geometry:
         points = placement.to_mm(_fine_edge(contour[:, 0], image), len(mask))
-        return enclosed(shapely.get_coordinates(shapely.simplify(shapely.LineString(points), TOLERANCE_MM, False)))
+        return enclosed(
+            shapely.get_coordinates(shapely.simplify(shapely.LineString(points), TOLERANCE_MM, preserve_topology=False))
+        )
 
     largest = int(areas.argmax())
     outline = max(on_grid(polygon(contours[largest])), key=shapely.area, default=None)
     inner = np.flatnonzero((hierarchy[0, :, 3] == largest) & (areas > SMALLEST_HOLE_MM2))
-    holes = shapely.union_all([polygon(contours[hole]).buffer(HOLE_ALLOWANCE_MM, 2) for hole in inner])
+    holes = shapely.union_all(
+        [polygon(contours[hole]).buffer(HOLE_ALLOWANCE_MM + SLIVER_MM, quad_segs=4) for hole in inner]
+    ).buffer(-SLIVER_MM, quad_segs=4)
     solid = [shapely.Polygon(hole.exterior).simplify(TOLERANCE_MM / 2) for hole in polygons(holes)]
     return outline, [part for hole in solid for part in on_grid(hole)]
 
@@ -58,6 +63,7 @@ def _fine_edge(contour: np.ndarray, image: np.ndarray) -> np.ndarray:
     outward = normals(points)
     points += 0.5 * outward  # a contour runs through the centres of the hide's outermost pixels
     profiles = edge_profiles(image, points, outward, np.arange(-REACH_PX, REACH_PX + 1)).clip(0, 1)
-    shift = np.where(profiles[:, -1] > 0.99, (REACH_PX + 0.5 - profiles.sum(1)).clip(-1, 1), 0)
+    # A shadow on the table draws the edge outwards, so it may move less that way.
+    shift = np.where(profiles[:, -1] > 0.99, (REACH_PX + 0.5 - profiles.sum(1)).clip(-0.8, 0.4), 0)
     points += gaussian_filter1d(shift, SMOOTHING_PX, mode="wrap")[:, None] * outward
     return gaussian_filter1d(points, SMOOTHING_PX / 2, axis=0, mode="wrap")

@@ -19,6 +19,7 @@ class Stroke:
     points: np.ndarray
     grade: int
     closed: bool = False
+    parts: tuple["Stroke", ...] = ()  # the pieces that it was joined from
 
     @classmethod
     def through(cls, pixels: np.ndarray, grade: int, mm_per_px: float) -> "Stroke":
@@ -59,15 +60,17 @@ def join(strokes: list[Stroke], widest_gap: float) -> list[Stroke]:
             partner[a], partner[b] = b, a
     joined, seen = [stroke for stroke in strokes if stroke.closed], set()
     for end in sorted(range(2 * len(loose)), key=partner.__contains__):  # free ends first; loops are left over
-        first, parts = end, []
+        first, paths, parts = end, [], []
         while end >= 0 and end // 2 not in seen:
             seen.add(end // 2)
-            parts.append(loose[end // 2].points[:: -1 if end % 2 else 1])
+            stroke = loose[end // 2]
+            paths.append(stroke.points[:: -1 if end % 2 else 1])
+            parts += stroke.parts or [stroke]
             end = partner.get(end ^ 1, -1)
-        if len(parts) == 1 and end < 0:
+        if len(paths) == 1 and end < 0:
             joined.append(loose[first // 2])
         elif parts:
-            joined.append(Stroke(np.concatenate(parts), loose[first // 2].grade, closed=end == first))
+            joined.append(Stroke(np.concatenate(paths), parts[0].grade, end == first, tuple(parts)))
     return joined
 
 
@@ -91,6 +94,10 @@ def _links(strokes: list[Stroke], widest_gap: float) -> list[list[int]]:
     shorter, together = np.minimum(lengths[a], lengths[b]), lengths[a] + lengths[b]
     own = a // 2 == b // 2
     skipped = (gap < np.minimum(SKIP_MM, 4 + together / 2)) & (turn < 170)
-    lifted = (gap < 0.3 * together) & (gap < 3 * shorter) & (np.maximum(leaving, arriving) < 65)
+    lifted = (
+        (gap < 0.3 * together)
+        & (gap < np.maximum(0.6 * shorter, np.minimum(3 * shorter, LIFT_MM / 2)))
+        & (np.maximum(leaving, arriving) < 65)
+    )
     allowed = (grades[a] == grades[b]) & (skipped | lifted) & ~(own & (gap > lengths[a] / 3))
     return pairs[allowed][np.argsort((gap + 0.2 * turn)[allowed], kind="stable")].tolist()

@@ -36,11 +36,10 @@ def read_zones(
 
 def _areas(strokes: list[Stroke], outline: shapely.Polygon, holes: list[shapely.Polygon]) -> list[Area]:
     # A long join may be wrong, so strokes are read both before and after it.
-    joined = join([stroke for stroke in strokes if openness(stroke) > SURELY_A_RING / 2], LIFT_MM)
-    readings = list(dict.fromkeys([*strokes, *joined]))
-    rings = {stroke: area for stroke in readings if (area := ring_area(stroke))}
-    whole = [stroke for stroke in strokes if openness(stroke) <= SURELY_A_RING / 2]
-    cuts = cut_off(joined, [*holes, *(rings[stroke].shape for stroke in whole if stroke in rings)], outline)
+    whole = [stroke for stroke in strokes if openness(stroke) < SURELY_A_RING / 2]
+    joined = join([stroke for stroke in strokes if stroke not in whole], LIFT_MM)
+    rings = {stroke: area for stroke in dict.fromkeys([*strokes, *joined]) if (area := ring_area(stroke))}
+    cuts = cut_off([*whole, *joined], rings, holes, outline)
     shapely.prepare(outline)
     inside = [
         area if outline.contains(area.shape) else Area(area.shape & outline, area.grade, area.kind, area.uncertain)

@@ -7,13 +7,14 @@ import numpy as np
 from ladi_ros.hide import FIRST_PEN, LEATHER, WORKBENCH
 from ladi_ros.segmentation import masks
 from ladi_ros.segmentation.classifier import Classifier
-from ladi_ros.segmentation.ground import Ground, towards_table
+from ladi_ros.segmentation.ground import Ground, table_share, towards_table
 from ladi_ros.segmentation.palette import SAME_INK, Palette, likeness
 from ladi_ros.segmentation.pixels import Pixels, context_features
 from ladi_ros.segmentation.spots import Spots, find_spots
 from ladi_ros.segmentation.survey import Survey
-from ladi_ros.segmentation.tones import norm, tones
+from ladi_ros.segmentation.tones import norm
 
+TABLE_FROM = 0.4  # a little under half, as the table beside a rim is often in its shadow
 SMALLEST_HOLE_MM2 = 7.0
 SMALLEST_FRAGMENT_MM2 = 10.0
 SMALLEST_MARK_MM2 = 15.0
@@ -38,15 +39,16 @@ def find_candidates(survey: Survey, ground: Ground) -> Candidates:
     pixels = Pixels.joined(pixels, rim[inked])
     unusual = pixels[pixels.strength > 1]
     by_rim = ~masks.shrink(inland, 2).ravel()[unusual.cell]
-    return Candidates(rim.index[along > 0.5], rim.index[along <= 0.5], unusual, by_rim)
+    bare = table_share(rim.colours, rim.context) > TABLE_FROM
+    return Candidates(rim.index[bare], rim.index[~bare], unusual, by_rim)
 
 
 def surely_ink(spots: Spots) -> np.ndarray:
-    """Whatever its colour: far stronger than the grain, and either of another hue or strong and sharp."""
-    contrast = tones(spots.colour) - tones(spots.leather)
-    hue, levels = np.hypot(contrast[:, 1], contrast[:, 2]), norm(spots.colour - spots.leather) / np.sqrt(3)
-    grey = (np.abs(contrast[:, 0]) > 0.35) & (spots.strength > 2.2) & (spots.sharpness > 0.55)
-    return (spots.area > SMALLEST_MARK_MM2) & (((hue > 0.45) & (spots.strength > 2)) | grey) & (levels > 15)
+    """Whatever its colour. Creases, glare and shadows keep the leather's hue, and fade out where ink just ends."""
+    other_hue = (spots.hue > 0.45) & (spots.strength > 1.8)
+    crisp = (spots.strength > 1.3) & (spots.halo < np.maximum(0.22, 0.1 * spots.strength))
+    dot = (spots.strength > 1.2) & (spots.area > 0.75 * spots.length**2) & (spots.halo < 0.3)  # round and solid
+    return (spots.area > SMALLEST_MARK_MM2) & (other_hue | crisp | dot) & (norm(spots.colour - spots.leather) > 20)
 
 
 def looks_like_table(spots: Spots) -> np.ndarray:
@@ -77,25 +79,37 @@ def label_candidates(
     return labels, others.centre[untaught]
 
 
+def around_holes(survey: Survey, hole_cells: np.ndarray) -> np.ndarray:
+    """The pixels in and next to these cells, and the faint holes, that show table. A small hole is largely rim and shadow."""
+    holes = survey.faint_holes.copy()
+    holes.flat[hole_cells] = True
+    pixels = Pixels.of_cells(survey, *masks.where(masks.grow(holes)))
+    return pixels.index[table_share(pixels.colours, pixels.context) > TABLE_FROM]
+
+
 def _settle(spots: Spots, labels: np.ndarray, by_rim: np.ndarray, palette: Palette) -> np.ndarray:
     """The classifier sees one pixel at a time. A spot's size and shape say whether to believe it."""
     pen, cosine, opacity = palette.nearest(spots.colour, spots.leather, spots.light)
     tabled = spots.share(labels == WORKBENCH)
     table_cosine, table_opacity = likeness(spots.colour, spots.table, spots.leather)
     like_pen = (cosine > SAME_INK) & (opacity > 0.7) & (opacity < 1.3)
-    bare = (table_opacity > 0.6) & (table_cosine > 0.8) & ((tabled > 0.5) | (looks_like_table(spots) & ~like_pen))
+    bare = (
+        (table_opacity > 0.6)
+        & (table_cosine > 0.8)
+        & (spots.halo < 0.45)
+        & ((tabled > 0.5) | (looks_like_table(spots) & ~like_pen))
+    )
     notch = bare & (spots.length < SLIT_MM) & (spots.share(by_rim) > 0.3)
     hole = (
         bare
         & (spots.area > SMALLEST_HOLE_MM2)
         & ((spots.length < SLIT_MM) | (cosine < SAME_INK) & (spots.share(by_rim) > 0) & (spots.length < 2 * SLIT_MM))
     )
-    strong = (opacity > 0.5) & (spots.area > SMALLEST_FRAGMENT_MM2) & (spots.strength > 1.4)
-    faint = (opacity > 0.3) & (spots.area > 3 * SMALLEST_MARK_MM2) & (spots.strength > 1.5) & (spots.sharpness > 0.55)
-    ink = (
-        (tabled < 0.7) & (cosine > SAME_INK - 0.1) & (strong | faint)
-        | bare & (spots.area > SMALLEST_MARK_MM2)
-        | surely_ink(spots)
+    strong = (opacity > 0.45) & (spots.area > SMALLEST_FRAGMENT_MM2) & (spots.halo < 0.4 * opacity)
+    faint = (opacity > 0.3) & (
+        (spots.area > 3 * SMALLEST_MARK_MM2) & (spots.halo < 0.25)
+        | (spots.area > SMALLEST_FRAGMENT_MM2) & (spots.hue > 0.3)
     )
+    ink = (cosine > SAME_INK - 0.1) & (strong | faint) | bare & (spots.area > SMALLEST_MARK_MM2) | surely_ink(spots)
     verdict = np.where(notch | hole, WORKBENCH, np.where(ink, np.maximum(pen, FIRST_PEN), LEATHER))[spots.of_pixel]
     return np.where((verdict >= FIRST_PEN) & (labels >= FIRST_PEN), labels, verdict)

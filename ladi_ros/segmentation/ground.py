@@ -10,6 +10,7 @@ from ladi_ros.segmentation.survey import Context, Survey
 from ladi_ros.segmentation.tones import OPPONENTS, dot, mix, norm, tones
 
 LARGEST_DOT_MM2 = 150.0  # a smaller patch of the table's colour could be ink, so its pixels decide
+HUE_NOISE = 3.0  # levels
 _AXES = OPPONENTS * np.array([[1], [2], [2]], np.float32)
 
 
@@ -27,15 +28,30 @@ def towards_table(colours: np.ndarray, leather: np.ndarray, table: np.ndarray) -
     return along, np.sqrt(np.maximum(dot(change, change) / length - along**2, 0))
 
 
+def table_share(colours: np.ndarray, context: Context) -> np.ndarray:
+    """From 0 for leather to 1 for table, even in the hide's shadow: the nearer in brightness, the more hue decides."""
+    way, size = context.table - context.leather, np.maximum(norm(context.table), 1)
+    shading = context.table / size[:, None]
+    brightness = dot(way, shading)
+    hue = way - brightness[:, None] * shading
+    trust = np.maximum(1 - HUE_NOISE**2 / np.maximum(dot(hue, hue), 1e-3), 0)
+    axis = shading * (brightness * np.clip(0.4 * (brightness / size) ** 4, 0.003, 1))[:, None] + hue * trust[:, None]
+    return dot(colours - context.leather, axis) / np.maximum(dot(way, axis), 1e-3)
+
+
 def find_ground(survey: Survey) -> Ground:
     layout = survey.layout
     bench = _bench(survey)
     near = survey.on_cells(masks.grow(layout.hide, 5) & (masks.grow(layout.hide) | ~masks.shrink(layout.table, 2)))
     rows, columns = masks.where(near & (survey.unusual | ~survey.on_cells(survey.plain)))
-    along, aside = _way(survey, rows, columns, survey.context(rows, columns))
+    colours, context = survey.cells[rows, columns].astype(np.float32), survey.context(rows, columns)
+    along, aside = towards_table(colours, context.leather, context.table)
     inland = survey.on_cells(masks.shrink(layout.hide, 2))[rows, columns]
-    bare = ~near | ~bench
-    bare[rows, columns] |= (along > 0.5) & (~inland | ((aside < 0.4) & (along < 1.6)))
+    bare = ~near | ~bench | survey.faint_holes
+    bare[rows, columns] |= (table_share(colours, context) > 0.5) & (~inland | ((aside < 0.4) & (along < 1.6)))
+    # A pen stain on the table may touch the rim. Unlike a narrow tip of leather, it has a colour of its own.
+    narrow = ~masks.grow(masks.shrink(~bare | survey.on_cells(masks.shrink(layout.hide)), 2), 2)[rows, columns]
+    bare[rows, columns] |= narrow & (aside > 0.25)
     # A pen line may have the table's colour, but not its width.
     wide = masks.grow(masks.shrink(bare))
     contours, hierarchy = cv2.findContours((~wide).view(np.uint8), cv2.RETR_CCOMP, cv2.CHAIN_APPROX_SIMPLE)
@@ -46,10 +62,6 @@ def find_ground(survey: Survey) -> Ground:
     holes = np.flatnonzero((hierarchy[0, :, 3] == outline) & (areas > LARGEST_DOT_MM2))
     open_table = wide & masks.painted([contours[hole] for hole in holes], wide.shape)
     return Ground(bench, masks.painted([contours[outline]], wide.shape) & ~open_table)
-
-
-def _way(survey: Survey, rows: np.ndarray, columns: np.ndarray, context: Context) -> tuple[np.ndarray, np.ndarray]:
-    return towards_table(survey.cells[rows, columns].astype(np.float32), context.leather, context.table)
 
 
 def _bench(survey: Survey) -> np.ndarray:

@@ -97,6 +97,12 @@ def _bare_table(
 
 
 def _lies_apart(piece: np.ndarray, hide: np.ndarray, table: np.ndarray) -> bool:
-    if (piece & hide).any() or np.mean(table[piece]) > 0.5:
+    in_corner = piece[[0, 0, -1, -1], [0, -1, 0, -1]].any()  # clutter beside a table that is not square
+    strip = _depth(piece) < max(0.2 * np.sqrt(np.count_nonzero(piece)), 0.03 * max(piece.shape))  # as of its frame
+    if in_corner or strip or (piece & hide).any() or np.mean(table[piece]) > 0.5:
         return False
     return bool(np.mean((table | hide)[masks.grow(piece, 2) & ~masks.filled(piece)]) > 0.75)
+
+
+def _depth(mask: np.ndarray) -> float:
+    return float(cv2.distanceTransform(np.pad(mask.view(np.uint8), 1), cv2.DIST_L2, 3).max())

@@ -6,7 +6,7 @@ import numpy as np
 
 from ladi_ros.hide import BACKGROUND, LEATHER, WORKBENCH
 from ladi_ros.imaging.enhancement import enhance
-from ladi_ros.segmentation.detail import find_candidates, label_candidates
+from ladi_ros.segmentation.detail import around_holes, find_candidates, label_candidates
 from ladi_ros.segmentation.ground import find_ground
 from ladi_ros.segmentation.recipe import Recipe
 from ladi_ros.segmentation.survey import Survey
@@ -31,6 +31,7 @@ def classify(image: np.ndarray, scene: Survey, recipe: Recipe | None) -> Classes
     mask = _enlarge(cells, scene.cell_px, scene.image.shape)
     flat = mask.ravel()
     flat[candidates.table_at_rim], flat[candidates.leather_at_rim] = WORKBENCH, LEATHER
+    flat[around_holes(scene, candidates.unusual.cell[labels == WORKBENCH])] = WORKBENCH
     flat[candidates.unusual.index[labels != LEATHER]] = labels[labels != LEATHER]
     return Classes(_enlarge(mask, scene.reduction, image.shape), strange * scene.reduction if recipe else strange[:0])
 

@@ -7,11 +7,11 @@ import numpy as np
 
 from ladi_ros.segmentation.pixels import Pixels
 from ladi_ros.segmentation.survey import Survey
-from ladi_ros.segmentation.tones import norm
+from ladi_ros.segmentation.tones import dot, norm, tones
 
 SMALLEST_MM2 = 5.0
 EDGE_MM = 0.6  # half the distance over which an edge's sharpness is measured
-EDGE_SAMPLES = 30_000
+EDGE_AREA_MM2 = 100.0  # of a larger spot, about this much is sampled for its edges
 
 
 @dataclass(frozen=True)
@@ -21,14 +21,18 @@ class Spots:
     of_pixel: np.ndarray
     area: np.ndarray  # mm²
     length: np.ndarray  # mm, as a straight bar with the same spread
-    breadth: np.ndarray
     centre: np.ndarray  # column and row in the picture
     colour: np.ndarray
     leather: np.ndarray
     table: np.ndarray
     light: np.ndarray
     strength: np.ndarray
-    sharpness: np.ndarray  # the share of its contrast that is reached across its edge
+    halo: np.ndarray  # the share of its contrast that is still there just outside its edge
+
+    @property
+    def hue(self) -> np.ndarray:
+        """How far from the leather's, in tones."""
+        return np.hypot(*(tones(self.colour) - tones(self.leather))[:, 1:].T)
 
     def share(self, chosen: np.ndarray) -> np.ndarray:
         """Of each spot's pixels."""
@@ -48,15 +52,14 @@ def find_spots(survey: Survey, pixels: Pixels) -> Spots:
         spot[loose] = parts.take(beside, mode="clip").max(0)
     spot = spot.astype(np.intp)
 
-    def mean(values: np.ndarray, weights: np.ndarray, rows: slice = slice(None)) -> np.ndarray:
+    def mean(values: np.ndarray, weights: np.ndarray, rows: slice | np.ndarray = slice(None)) -> np.ndarray:
         total = np.bincount(spot[rows], weights, count) + 1e-12
         return np.stack([np.bincount(spot[rows], weights * column, count) / total for column in values.T], 1)
 
     y, x = (axis.astype(float) for axis in np.divmod(pixels.index, survey.image.shape[1]))
     mx, my, xx, yy, xy = mean(np.array([x, y, x * x, y * y, x * y]).T, np.ones(len(pixels))).T
     xx, yy, xy = xx - mx**2, yy - my**2, xy - mx * my
-    middle, spread = (xx + yy) / 2, np.hypot((xx - yy) / 2, xy)
-    length, breadth = (np.sqrt(12 * np.abs(middle + sign * spread) + 1) * survey.mm_per_px for sign in (1, -1))
+    length = np.sqrt(12 * np.abs((xx + yy) / 2 + np.hypot((xx - yy) / 2, xy)) + 1) * survey.mm_per_px
     area = np.bincount(spot, minlength=count) * survey.mm_per_px**2
     area[0] = 0
 
@@ -65,15 +68,27 @@ def find_spots(survey: Survey, pixels: Pixels) -> Spots:
         mean(v, core) for v in (pixels.colours, context.leather, context.table, context.light)
     )
     strength = mean(pixels.strength[:, None], core)[:, 0]
-    edge = _edge(survey, pixels.index)
-    sharpness = mean(edge[:, None], edge**2)[:, 0] / np.maximum(norm(colour - leather), 1)
-    return Spots(spot, area, length, breadth, np.stack([mx, my], 1), colour, leather, table, light, strength, sharpness)
+    chance = np.random.default_rng(0).random(len(pixels), np.float32)
+    sampled = np.flatnonzero((area[spot] > SMALLEST_MM2) & (chance * area[spot] < EDGE_AREA_MM2))
+    slope, near, far = _edges(survey, pixels[sampled], (colour - leather)[spot[sampled]])
+    halo = np.sqrt(mean((near**2 + far**2)[:, None] / 2, slope**2, sampled)[:, 0])
+    centre = np.stack([mx, my], 1)
+    return Spots(spot, area, length, centre, colour, leather, table, light, strength, halo)
 
 
-def _edge(survey: Survey, index: np.ndarray) -> np.ndarray:
-    reach, last = max(1, round(EDGE_MM / survey.mm_per_px)), survey.image.size // 3 - 1
-    across, down = (
-        norm(survey.colours(np.minimum(index + step, last)) - survey.colours(np.maximum(index - step, 0)))
-        for step in (reach, reach * survey.image.shape[1])
-    )
-    return np.hypot(across, down)
+def _edges(survey: Survey, pixels: Pixels, contrast: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """As shares of its spot's contrast: the slope at each pixel, and what is left at two distances down that slope."""
+    height, width = survey.image.shape[:2]
+    y, x = np.divmod(pixels.index, width)
+    unit = contrast / np.maximum(dot(contrast, contrast), 1)[:, None]
+
+    def level(down: np.ndarray | float, across: np.ndarray | float) -> np.ndarray:
+        row, column = np.clip(np.rint(y + down), 0, height - 1), np.clip(np.rint(x + across), 0, width - 1)
+        return dot(survey.colours((row * width + column).astype(np.intp)) - pixels.context.leather, unit)
+
+    reach = max(1, round(EDGE_MM / survey.mm_per_px))
+    (a, b, c), (d, _, e), (f, g, h) = ([level(i, j) for j in (-reach, 0, reach)] for i in (-reach, 0, reach))
+    down, across = (a + b + c - f - g - h) / 3, (a + d + f - c - e - h) / 3
+    slope = np.hypot(down, across) + 1e-6
+    near, far = (level(down / slope * px, across / slope * px) for px in (2.5 * reach, 5 * reach))
+    return slope, near, far

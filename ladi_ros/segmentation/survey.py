@@ -11,6 +11,7 @@ import cv2
 import numpy as np
 
 from ladi_ros.segmentation import masks
+from ladi_ros.segmentation.faint_holes import find_faint_holes
 from ladi_ros.segmentation.layout import Layout, find_layout
 from ladi_ros.segmentation.tones import BLACK_LEVEL, TONE_AXES, norm, steps, tones
 
@@ -55,6 +56,7 @@ class Survey:
     light: np.ndarray
     grain: np.ndarray
     unusual: np.ndarray  # cells that differ from bare leather
+    faint_holes: np.ndarray  # cells
 
     @property
     def cell_mm(self) -> float:
@@ -119,15 +121,29 @@ def survey(image: np.ndarray, mm_per_px: float, taught: np.ndarray | None = None
     bare = masks.shrink(layout.table)
     light = _light(overview, bare, layout.hide)
     table = _fill_in(overview / light[..., None], bare) * light[..., None]
-    plain = _plain_leather(field, overview, table, layout)
+    holes = find_faint_holes(cells, overview, table, layout)
+    plain = _plain_leather(field, overview, table, layout) & ~masks.stretch(masks.grow(holes, 3), field.shape)
     if not plain.any():
         return None
     elsewhere = _fill_in(overview.astype(np.float32), _resized(plain.view(np.uint8) * 255, overview.shape) == 255)
     leather = _resized(cv2.convertScaleAbs(elsewhere), field.shape)
     cv2.copyTo(field, plain.view(np.uint8), leather)
-    grain, unusual = _texture(cells, leather, plain, overview.shape)
+    grain, unusual = _texture(cells, leather, masks.shrink(layout.hide))
     return Survey(
-        image, reduction, mm_per_px, cell_px, cells, overview, layout, leather, plain, table, light, grain, unusual
+        image,
+        reduction,
+        mm_per_px,
+        cell_px,
+        cells,
+        overview,
+        layout,
+        leather,
+        plain,
+        table,
+        light,
+        grain,
+        unusual,
+        holes,
     )
 
 
@@ -166,15 +182,12 @@ def _plain_leather(field: np.ndarray, overview: np.ndarray, table: np.ndarray, l
     return masks.shrink(calm & (parts == 1 + np.argmax(stats[1:, cv2.CC_STAT_AREA]))) if len(stats) > 1 else calm
 
 
-def _texture(
-    cells: np.ndarray, leather: np.ndarray, plain: np.ndarray, overview_shape: tuple[int, ...]
-) -> tuple[np.ndarray, np.ndarray]:
+def _texture(cells: np.ndarray, leather: np.ndarray, seen: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The grain's contrast, and the cells that stand out from it. In whole numbers, as this touches every cell."""
     logs = cv2.subtract(cv2.LUT(cells, _LOG), _resized(cv2.LUT(leather, _LOG), cells.shape), dtype=cv2.CV_16S)
     brightness, *hues = cv2.split(cv2.convertScaleAbs(cv2.transform(logs, TONE_AXES * 2)))
     contrasts = brightness, cv2.add(cv2.max(*hues), cv2.min(*hues) // 2)
-    unit, size = 2 * _LOG_STEPS, overview_shape[1::-1]
-    seen = cv2.resize(plain.view(np.uint8), size, interpolation=cv2.INTER_NEAREST_EXACT).view(bool)
+    unit, size = 2 * _LOG_STEPS, seen.shape[::-1]
     samples = [cv2.resize(contrast, size, interpolation=cv2.INTER_NEAREST_EXACT) for contrast in contrasts]
     medians = [cv2.medianBlur(np.where(seen, sample, _typical(sample, seen)), 9) for sample in samples]
     grain = np.dstack(medians).astype(np.float32) * (GRAIN_MULTIPLE / unit)

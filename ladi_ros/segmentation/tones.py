@@ -7,6 +7,7 @@ CHROMA_WEIGHT = 3.0  # folds, glare and shadows change brightness far more than 
 BLACK_LEVEL = 12  # keeps sensor noise in dark leather from looking like contrast
 OPPONENTS = np.array([[1 / 3, 1 / 3, 1 / 3], [-0.5, 0, 0.5], [-0.29, 0.58, -0.29]], np.float32)
 TONE_AXES = OPPONENTS * np.array([[1], [CHROMA_WEIGHT], [CHROMA_WEIGHT]], np.float32)
+_LOG = np.log(np.arange(256, dtype=np.float32) + BLACK_LEVEL)
 
 
 def mix(values: np.ndarray, axes: np.ndarray) -> np.ndarray:
@@ -16,6 +17,8 @@ def mix(values: np.ndarray, axes: np.ndarray) -> np.ndarray:
 
 def tones(colours: np.ndarray) -> np.ndarray:
     """Log brightness and two weighted hue axes, in which distance says how different two surfaces look."""
+    if colours.dtype == np.uint8 and colours.ndim == 3:  # whole pictures go several times faster this way
+        return cv2.transform(cv2.LUT(colours, _LOG), TONE_AXES)
     return mix(np.log(np.add(colours, BLACK_LEVEL, dtype=np.float32)), TONE_AXES)
 
 
