@@ -7,6 +7,7 @@ dataclass. Checks that span several fields go in __post_init__, and raise LadiEr
 import dataclasses
 import difflib
 import math
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from types import UnionType
@@ -110,6 +111,15 @@ def nest(flat: Mapping[str, Any]) -> dict[str, Any]:
                 raise LadiError(f"{dotted} is set, but {group} is set as a single value too")
         level[name] = value
     return nested
+
+
+def check_camera_names(cameras: Sequence[str]) -> None:
+    """For the setting `cameras`, which several nodes share."""
+    if not cameras or len(set(cameras)) < len(cameras):
+        raise LadiError("cameras must name at least one camera, and none twice")
+    for name in cameras:
+        if not re.fullmatch(r"[A-Za-z_]\w*(/[A-Za-z_]\w*)*", name, re.ASCII):
+            raise LadiError(f"cameras: {name!r} is no ROS name; start with a letter, and use letters, digits and _")
 
 
 def _leaves(name: str, value: Any, rule: Rule) -> Iterator[tuple[str, Any, Rule]]:

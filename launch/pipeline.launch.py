@@ -1,11 +1,13 @@
 """From cameras' frames to files. The other launch files include this one, and add to `nodes`."""
 
+import shlex
 from pathlib import Path
 
 import yaml
 from launch import Action, LaunchContext, LaunchDescription
-from launch.actions import DeclareLaunchArgument, OpaqueFunction, Shutdown
+from launch.actions import DeclareLaunchArgument, ExecuteProcess, OpaqueFunction, Shutdown
 from launch_ros.actions import Node
+from launch_ros.parameter_descriptions import ParameterValue
 
 PIPELINE = "preprocessing,segmentation,postprocessing,cutter_interface"
 SWITCH = ["true", "false"]
@@ -18,6 +20,9 @@ def generate_launch_description() -> LaunchDescription:
             DeclareLaunchArgument("namespace", default_value="", description="The cell's namespace."),
             DeclareLaunchArgument("nodes", default_value=PIPELINE, description="The nodes to start on this PC."),
             DeclareLaunchArgument("calibration", default_value="", description="Overrides the calibration file."),
+            DeclareLaunchArgument("record", default_value="", description="A bag folder to record into."),
+            DeclareLaunchArgument("console", default_value="false", choices=SWITCH, description="Serve the console."),
+            DeclareLaunchArgument("console_options", default_value="", description="Such as --port 8081."),
             DeclareLaunchArgument(
                 "respawn",
                 default_value="false",
@@ -30,28 +35,37 @@ def generate_launch_description() -> LaunchDescription:
                 choices=["LOCALHOST", "SUBNET", "SYSTEM_DEFAULT"],
                 description="How far the nodes look for each other.",
             ),
-            OpaqueFunction(function=_nodes),
+            OpaqueFunction(function=_processes),
         ]
     )
 
 
-def _nodes(context: LaunchContext) -> list[Action]:
+def _processes(context: LaunchContext) -> list[Action]:
     arguments = context.launch_configurations
     config = Path(arguments["config"]).expanduser()
     shared = (yaml.safe_load(config.read_bytes()) or {}).get("/**", {}).get("ros__parameters", {})
-    overrides = [{"calibration": arguments["calibration"]}] if arguments["calibration"] else []
-    ending = {"respawn": True, "respawn_delay": 2.0} if arguments["respawn"] == "true" else {"on_exit": Shutdown()}
-    return [
-        Node(
-            package="ladi_ros",
-            executable=name,
-            name=name,
-            namespace="/" + f"{arguments['namespace']}/{camera}".strip("/"),
-            parameters=[config, *overrides],
-            additional_env={"ROS_AUTOMATIC_DISCOVERY_RANGE": arguments["discovery"]},
-            output="screen",
-            **ending,
+    options = {
+        "additional_env": {"ROS_AUTOMATIC_DISCOVERY_RANGE": arguments["discovery"]},
+        "output": "screen",
+        **({"respawn": True, "respawn_delay": 2.0} if arguments["respawn"] == "true" else {"on_exit": Shutdown()}),
+    }
+
+    def node(name: str, camera: str = "", **overrides: str) -> Node:
+        overrides["calibration"] = arguments["calibration"]
+        given = [{key: ParameterValue(text, value_type=str)} for key, text in overrides.items() if text]
+        namespace = "/" + f"{arguments['namespace']}/{camera}".strip("/")
+        return Node(
+            package="ladi_ros", executable=name, name=name, namespace=namespace, parameters=[config, *given], **options
         )
+
+    processes = [
+        node(name, camera)
         for name in arguments["nodes"].replace(",", " ").split()
         for camera in (shared.get("cameras", ["camera"]) if name == "camera_driver" else [""])
     ]
+    if arguments["record"]:
+        processes.append(node("recorder", bag=arguments["record"]))
+    if arguments["console"] == "true":
+        words = [f"--namespace={arguments['namespace']}", *shlex.split(arguments["console_options"])]
+        processes.append(ExecuteProcess(cmd=["ladi", "console", *words], **options))
+    return processes

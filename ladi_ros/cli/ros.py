@@ -7,6 +7,4 @@ from ladi_ros.errors import LadiError
 
 def require_ros() -> None:
     if not (find_spec("rclpy") and find_spec("ladi_ros.msg")):
-        raise LadiError(
-            "this command needs ROS 2 and the built package: run it as `scripts/env ladi ...` in a checkout"
-        )
+        raise LadiError("this command needs ROS 2 and the built package: in a checkout, run `scripts/env ladi ...`")

@@ -1,5 +1,6 @@
 """What every node has: checked parameters, /diagnostics, named failures and a clean end."""
 
+import json
 import os
 import signal
 import sys
@@ -20,9 +21,9 @@ from rclpy.signals import SignalHandlerOptions
 from std_msgs.msg import Header
 
 from ladi_ros.errors import LadiError
-from ladi_ros.msg import Capture, Failure, Progress
+from ladi_ros.msg import Capture, Document, Failure, Progress
 from ladi_ros.nodes import parameters, qos
-from ladi_ros.nodes.messages import header
+from ladi_ros.nodes.messages import document, header
 
 S = TypeVar("S")
 
@@ -35,7 +36,12 @@ class LadiNode(Node):
         self._diagnostics = self.create_publisher(DiagnosticArray, "/diagnostics", qos.EVENTS)
 
     def declare(self, kind: type[S]) -> S:
-        return parameters.declare(self, kind)
+        """The node's settings. They are published too, so that a bag has the parameters that were in force."""
+        settings = parameters.declare(self, kind)
+        values = {name: parameter.value for name, parameter in self.get_parameters_by_prefix("").items()}
+        content = json.dumps(values, default=list).encode()
+        self.create_publisher(Document, "parameters", qos.LATCHED).publish(document(self.get_name(), content))
+        return settings
 
     def report(self, level: bytes, text: str, about: str = "") -> None:
         """Set the condition of one part of the node. /diagnostics tells the worst of them."""

@@ -19,6 +19,30 @@ from ladi_ros.nodes import qos
 T = TypeVar("T")
 
 
+class ThreadSafeActionClient(ActionClient):
+    """rclpy notes a request only after sending it, so another thread can take a quick answer first, and drop it."""
+
+    def __init__(self, *args: Any) -> None:
+        self._sending = threading.RLock()
+        super().__init__(*args)
+
+    def send_goal_async(self, *args: Any, **options: Any) -> Any:
+        with self._sending:
+            return super().send_goal_async(*args, **options)
+
+    def _get_result_async(self, goal: Any) -> Any:
+        with self._sending:
+            return super()._get_result_async(goal)
+
+    def _cancel_goal_async(self, goal: Any) -> Any:
+        with self._sending:
+            return super()._cancel_goal_async(goal)
+
+    def take_data(self) -> Any:
+        with self._sending:
+            return super().take_data()
+
+
 class Client:
     """A context manager. `check` is called during every wait, and can end it by raising."""
 
@@ -30,7 +54,7 @@ class Client:
         self._context = rclpy.Context()
         self._context.init(args=[], domain_id=domain, initialize_logging=False)
         self.node = Node(f"client_{os.getpid()}", namespace=namespace, context=self._context, enable_rosout=False)
-        self.action = ActionClient(self.node, Inspect, "inspect")
+        self.action = ThreadSafeActionClient(self.node, Inspect, "inspect")
         self._silent: set[str] = set()
         self.node.create_subscription(DiagnosticArray, "/diagnostics", self._hear, qos.EVENTS)
         self._services: dict[str, Any] = {}
@@ -80,7 +104,7 @@ class Client:
         self.wait(lambda: publisher.get_subscription_count() >= subscribers, f"a subscriber to {topic}")
         return publisher
 
-    def call(self, kind: Any, service: str, seconds: float = 120.0, **fields: Any) -> Any:
+    def call(self, kind: Any, service: str, /, seconds: float = 120.0, **fields: Any) -> Any:
         """The service's response. Its error, if any, is raised."""
         if service not in self._services:
             self._services[service] = self.node.create_client(kind, service)

@@ -3,8 +3,7 @@
 from dataclasses import astuple, dataclass, field
 from pathlib import Path
 
-from ladi_ros.errors import LadiError
-from ladi_ros.settings import setting
+from ladi_ros.settings import check_camera_names, setting
 
 
 def _seconds(default: float, description: str) -> float:
@@ -39,8 +38,7 @@ class CellSettings:
     time_limits: TimeLimits = field(default_factory=TimeLimits)
 
     def __post_init__(self) -> None:
-        if not self.cameras or len(set(self.cameras)) < len(self.cameras):
-            raise LadiError("cameras must name at least one camera, and none twice")
+        check_camera_names(self.cameras)
 
 
 @dataclass(frozen=True)

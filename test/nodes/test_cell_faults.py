@@ -1,0 +1,95 @@
+"""The cell alone, with this test in the place of the nodes that it calls."""
+
+import pytest
+from harness import running_graph
+from ladi_ros.msg import Failure, HideMap, Outcome, Progress
+from ladi_ros.srv import Announce, Deliver, ListRecipes, SetLights, TriggerCamera
+
+from ladi_ros.nodes import qos
+
+LIMITS = dict.fromkeys(["preprocessing_s", "segmentation_s", "postprocessing_s"], 1.5) | {"connect_s": 3}
+
+
+class Peers:
+    """They do as the real nodes do, up to the step that is told to refuse or to stay silent."""
+
+    def __init__(self, graph):
+        self.refusing, self.silent, self.calls = "", "", []
+        self.progress = graph.publisher(Progress, "progress", qos.EVENTS)
+        self.maps = graph.publisher(HideMap, "hide_map", qos.EVENTS)
+        kinds = {"open_hide": Announce, "expect_frames": Announce, "set_lights": SetLights, "deliver": Deliver}
+        self.services = {
+            name: graph.node.create_service(kind, name, lambda *call, name=name: self._answer(name, *call))
+            for name, kind in (kinds | {"camera/trigger": TriggerCamera, "list_recipes": ListRecipes}).items()
+        }
+
+    def _answer(self, name, request, response):
+        self.calls.append(step := request.pattern if name == "set_lights" else name)
+        if step == self.refusing:
+            response.error = f"{step} went wrong"
+        elif step == "camera/trigger":
+            for stage in ("preprocessing", "segmentation", "postprocessing"):
+                if stage == self.silent:
+                    return response
+                self.progress.publish(Progress(capture=request.capture, stage=stage))
+            self.maps.publish(HideMap(capture=request.capture))
+        elif step == "deliver":
+            response.outcome.state = Outcome.DELIVERED
+        return response
+
+
+@pytest.fixture(scope="module")
+def cell(tmp_path_factory):
+    with running_graph(tmp_path_factory.mktemp("cell")) as graph:
+        graph.start("cell", {"time_limits": LIMITS})
+        graph.peers = Peers(graph)
+        graph.failures = graph.listen(Failure, "failure")
+        yield graph
+
+
+def inspect(cell, refusing="", silent=""):
+    cell.peers.refusing, cell.peers.silent, cell.peers.calls = refusing, silent, []
+    return cell.inspect().outcome
+
+
+def test_the_steps_come_in_order(cell):
+    assert inspect(cell).state == Outcome.DELIVERED
+    assert cell.peers.calls[:4] == ["open_hide", "inspect", "expect_frames", "camera/trigger"]
+    assert cell.peers.calls[4:] == ["off", "deliver"]
+
+
+@pytest.mark.parametrize(
+    ("step", "stage"),
+    [
+        ("inspect", "lighting"),
+        ("expect_frames", "preprocessing"),
+        ("camera/trigger", "camera"),
+        ("off", "lighting"),
+    ],
+)
+def test_a_refusal_is_published_as_one_failure_with_the_lights_off(cell, step, stage):
+    failure = inspect(cell, refusing=step).failure
+    assert (failure.stage, failure.code, failure.text) == (stage, Failure.ERROR, f"{step} went wrong")
+    assert cell.wait(lambda: [one for one in cell.failures if one.capture.id == failure.capture.id]) == [failure]
+    cell.wait(lambda: "off" in cell.peers.calls)
+    assert "deliver" not in cell.peers.calls
+
+
+def test_a_hide_that_cannot_be_recorded_is_not_photographed(cell):
+    assert inspect(cell, refusing="open_hide").failure.stage == "delivery"
+    assert cell.peers.calls == ["open_hide"]
+
+
+@pytest.mark.parametrize("stage", ["preprocessing", "segmentation", "postprocessing"])
+def test_each_stage_has_its_time_limit(cell, stage):
+    failure = inspect(cell, silent=stage).failure
+    assert (failure.stage, failure.code) == (stage, Failure.TIMEOUT)
+    assert failure.text == f"{stage} did not answer within 1.5 s"
+    assert "deliver" not in cell.peers.calls
+
+
+def test_a_node_that_is_not_running_is_named(cell):
+    cell.node.destroy_service(cell.peers.services["camera/trigger"])
+    cell.wait(lambda: not cell.node.count_services("camera/trigger"))
+    failure = inspect(cell).failure
+    assert (failure.code, failure.text) == (Failure.UNAVAILABLE, "camera camera is not running")
