@@ -12,7 +12,8 @@ from ladi_ros.contours.strokes import Stroke
 SHORTEST_MM = 20.0
 SURE_REACH_MM = 20.0
 KERF_MM = 0.1  # half the width given to a line, to part polygons with it
-SMALLEST_MM2 = 20.0
+SMALLEST_MM2 = 5.0
+SLIVER_MM2 = 200.0
 
 
 def cut_off(
@@ -56,7 +57,13 @@ def cut_off(
             beside = [member for member in cutting if shapely.dwithin(piece, walls[member], 2 * KERF_MM).any()]
             along = [member for member in beside if _runs_along(lines[member].line, piece)]
             # A piece that only the links of different lines surround was marked by none of them.
-            if piece.area > SMALLEST_MM2 and (along or len(beside) == 1):
+            unmarked = (
+                not along
+                and len(beside) > 1
+                and piece.area > SLIVER_MM2
+                and shapely.dwithin(piece, largest, 3 * KERF_MM)
+            )
+            if beside and piece.area > SMALLEST_MM2 and not unmarked:
                 ring_too = all(openness(lines[member]) < HOOK for member in beside)
                 uncertain = ring_too or doubtful[beside].any() or piece.area > largest.area / 2
                 grade = min(lines[member].grade for member in along or beside)

@@ -14,6 +14,7 @@ from ladi_ros.hide import FIRST_PEN, Placement
 SPECK_MM2 = 3.0
 CRUMB_MM2 = 15.0  # of one pen inside another's stroke: a blend of colours, not a mark
 THICKEST_MM = 8.0
+PINHOLE_MM = 1.5
 SPUR_MM = 4.0
 MOST_BLOTS = 3000
 TRACING_PX = 0.7
@@ -34,6 +35,11 @@ def trace_ink(mask: np.ndarray, placement: Placement, outline: shapely.Polygon) 
     (left, top), (right, bottom) = np.maximum(corners.min(0) - 2, 0).astype(int), (corners.max(0) + 3).astype(int)
     ink = cv2.copyMakeBorder(mask[top:bottom, left:right], 1, 1, 1, 1, cv2.BORDER_CONSTANT)
     cv2.threshold(ink, FIRST_PEN - 1, 0, cv2.THRESH_TOZERO, ink)
+    # Chalk and a dry pen leave pinholes, each of which would split the centre line.
+    side = 2 * max(1, round(PINHOLE_MM / 2 / scale)) + 1
+    closed = cv2.morphologyEx(ink, cv2.MORPH_CLOSE, np.ones((side, side)), borderValue=(0,))
+    cv2.copyTo(ink, ink, closed)
+    ink = closed
 
     def to_mm(points: np.ndarray) -> np.ndarray:
         return placement.to_mm(points + (left - 1, top - 1), len(mask))

@@ -11,7 +11,7 @@ from ladi_ros.hide import LEATHER, Placement
 SMALLEST_HOLE_MM2 = 7.0
 TOLERANCE_MM = 0.15
 SLIVER_MM = 2.0  # half the width of a shred of leather, in or between holes, that counts as hole
-HOLE_ALLOWANCE_MM = 0.5  # a hole's rim is uncertain by about this, and doubt gives up leather
+HOLE_ALLOWANCE_MM = 1.0  # a hole's lips curl and shade it, so it is larger than the table that it shows
 SMOOTHING_PX = 1.5
 REACH_PX = 3
 

@@ -22,7 +22,13 @@ def find_faint_holes(cells: np.ndarray, overview: np.ndarray, table: np.ndarray,
         return nothing
     look = tones(cv2.GaussianBlur(cells, (3, 3), 0.7)) - cv2.resize(under, cells.shape[1::-1])
     along = cv2.transform(look, way[None] / (way @ way))  # 0 at the table's hue, -1 at the leather's
-    alike = (np.abs(along) < 0.45) & (np.abs(look[..., 0]) < 0.22) & masks.stretch(inland, cells.shape)
+    beside = cv2.resize(cv2.transform(leather - under, way[None] / (way @ way)), cells.shape[1::-1])
+    alike = (
+        (np.abs(along) < 0.45)
+        & (along - beside > 0.5)
+        & (np.abs(look[..., 0]) < 0.22)
+        & masks.stretch(inland, cells.shape)
+    )
     # On its way from the leather's colour to an ink's, a stroke's rim may pass the table's.
     across = cv2.transform(look, np.array([[0, -way[2], way[1]]]) / norm(way))
     ink = (along > 1) | (look[..., 0] > 0.25) | (np.abs(across) > 0.2)

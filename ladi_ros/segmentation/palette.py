@@ -82,7 +82,7 @@ def drawn_examples(survey: Survey, palette: Palette, count: int) -> tuple[np.nda
     each = 1 / max(1, len(palette.classes))
     for ink, label in zip(palette.colours, palette.classes, strict=True):
         parts.append((*draw(0.15 * each, ink, -0.1, FAINTEST - 0.05), LEATHER))
-        parts.append((*draw(0.35 * each, ink, FAINTEST + 0.03, 1.15), label))
+        parts.append((*draw(0.35 * each, ink, FAINTEST + 0.03, 1.35), label))
     # Shadows and other inks are no taught pen; the search for strange ink takes them up.
     strange = rng.uniform(0, 255, (round(0.3 * count), 3))
     strange[::3] = rng.choice([0, 255], (len(strange[::3]), 1))

@@ -8,13 +8,14 @@ from ladi_ros.imaging.enhancement import enhance
 from ladi_ros.segmentation import masks
 from ladi_ros.segmentation.classifier import classifier_type
 from ladi_ros.segmentation.colour_table import colour_features
-from ladi_ros.segmentation.detail import SLIT_MM, Candidates, looks_like_table, surely_ink
+from ladi_ros.segmentation.detail import Candidates
 from ladi_ros.segmentation.mlp import MlpPca
 from ladi_ros.segmentation.palette import Palette, drawn_examples
 from ladi_ros.segmentation.pixels import Pixels, context_features
 from ladi_ros.segmentation.recipe import FEATURES, Recipe
 from ladi_ros.segmentation.spots import find_spots
 from ladi_ros.segmentation.survey import Survey, survey
+from ladi_ros.segmentation.verdicts import STROKE_MM2, shows_a_pen
 
 PIXELS_A_CLASS = 3000
 LABELLED_A_CLASS = 500  # beside the drawn examples
@@ -54,8 +55,7 @@ def teach(
 def self_taught(scene: Survey, candidates: Candidates) -> Recipe:
     """Take the spots that can only be ink for labels. They all count as pen 1."""
     spots = find_spots(scene, candidates.unusual)
-    hole = looks_like_table(spots) & (spots.length < SLIT_MM)
-    sure = surely_ink(spots) & ~hole & (spots.share(candidates.by_rim) < 0.3)
+    sure = shows_a_pen(spots) & (spots.area > STROKE_MM2) & (spots.share(candidates.by_rim) < 0.3)
     palette = Palette.of(FIRST_PEN, spots.colour[sure], spots.leather[sure], spots.light[sure])
     classifier = MlpPca.fit(*drawn_examples(scene, palette, QUICKLY_DRAWN), QUICK_ITERATIONS)
     return Recipe("mlp_pca", "context", classifier, scene.surfaces(), palette)

@@ -1,0 +1,59 @@
+"""What a spot is. The classifier sees one pixel at a time; a spot's size, colour and edge say whether to believe it."""
+
+import numpy as np
+
+from ladi_ros.hide import FIRST_PEN, LEATHER, WORKBENCH
+from ladi_ros.segmentation.palette import SAME_INK, Palette, likeness
+from ladi_ros.segmentation.spots import Spots
+from ladi_ros.segmentation.tones import norm
+
+SMALLEST_HOLE_MM2 = 7.0
+SMALLEST_FRAGMENT_MM2 = 10.0  # of a known pen
+SMALLEST_MARK_MM2 = 15.0  # of any ink: a dot 4.5 mm across
+STROKE_MM2 = 45.0  # less than this may be a glint
+SLIT_MM = 25.0  # a longer sliver in the table's colour may be a pen line, and is taken for one
+OTHER_HUE = 0.45  # in tones
+
+
+def surely_ink(spots: Spots) -> np.ndarray:
+    """Whatever its colour. Creases, glare and shadows keep the leather's hue, and fade out where ink just ends."""
+    coloured = (spots.hue > OTHER_HUE) & (spots.strength > 1.8)
+    widest_halo = np.maximum(np.where(spots.area > STROKE_MM2, 0.22, 0.14), 0.1 * (spots.strength - 0.5))
+    crisp = (spots.strength > 1.3) & (spots.halo < widest_halo)
+    dot = (spots.strength > 1.2) & (spots.area > 0.75 * spots.length**2) & (spots.halo < 0.3)  # round and solid
+    return (spots.area > SMALLEST_MARK_MM2) & (coloured | crisp | dot) & (norm(spots.colour - spots.leather) > 20)
+
+
+def shows_a_pen(spots: Spots) -> np.ndarray:
+    """Plain enough to learn a pen from, or to stop the line for."""
+    plain = (spots.hue > OTHER_HUE) | (spots.strength > 2.5) | (spots.halo < 0.15)
+    return surely_ink(spots) & plain & ~(shows_table(spots) & (spots.length < SLIT_MM))
+
+
+def shows_table(spots: Spots) -> np.ndarray:
+    cosine, opacity = likeness(spots.colour, spots.table, spots.leather)
+    return (cosine > SAME_INK) & (opacity > 0.55) & (opacity < 1.5) & (spots.halo < 0.45)
+
+
+def of_classified(spots: Spots, as_table: np.ndarray, by_rim: np.ndarray, palette: Palette) -> np.ndarray:
+    """The class of each spot. Two shares of its pixels are given: classified as table, and lying by the rim."""
+    pen, cosine, opacity = palette.nearest(spots.colour, spots.leather, spots.light)
+    could_be_dot = (cosine > SAME_INK) & (opacity > 0.5) & (opacity < 1.3) & (as_table < 0.5)
+    table = shows_table(spots) & ~could_be_dot
+    longest = np.where((by_rim > 0) & (cosine < SAME_INK), 2 * SLIT_MM, SLIT_MM)
+    opening = table & (spots.length < longest) & ((spots.area > SMALLEST_HOLE_MM2) | (by_rim > 0.3))
+
+    fragment = spots.area > SMALLEST_FRAGMENT_MM2
+    strong = fragment & (opacity > 0.45) & (spots.halo < 0.35 * opacity)
+    faint = (opacity > 0.3) & (fragment & (spots.hue > 0.3) | (spots.area > STROKE_MM2) & (spots.halo < 0.24))
+    ink = (cosine > SAME_INK - 0.1) & (strong | faint) | table & (spots.length >= longest) | surely_ink(spots)
+    return np.where(opening, WORKBENCH, np.where(ink, np.maximum(pen, FIRST_PEN), LEATHER))
+
+
+def of_unclassified(spots: Spots, by_rim: np.ndarray, palette: Palette) -> tuple[np.ndarray, np.ndarray]:
+    """The class of each spot that the classifier took for leather, and whether it is an untaught pen."""
+    pen, cosine, _ = palette.nearest(spots.colour, spots.leather, spots.light)
+    verdict = np.where(cosine > SAME_INK, pen, FIRST_PEN)  # ink of no known grade takes the worst
+    verdict[shows_table(spots) & (spots.length < SLIT_MM)] = WORKBENCH
+    verdict[~surely_ink(spots) | (by_rim > 0.7)] = LEATHER
+    return verdict, (verdict != LEATHER) & (cosine <= SAME_INK) & shows_a_pen(spots)
