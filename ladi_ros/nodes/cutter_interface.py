@@ -43,7 +43,7 @@ class CutterInterface(LadiNode):
         StoreServices(self, self._dispatch, self._link.needs_operator)
         self.serve(srv.Announce, "open_hide", self._open)
         self.serve(srv.Deliver, "deliver", self._deliver, diagnose=False)
-        self.create_timer(settings.retry_period, lambda: self._guarded("store", self._tick))
+        self.create_timer(settings.retry_period_s, lambda: self._guarded("store", self._tick))
         self._dispatch.retry()
 
     def close(self) -> None:

@@ -94,7 +94,7 @@ class Database:
         return record
 
     def annotate(self, capture_id: str, **fields: Any) -> None:
-        """Note where a hide's files are. That is no change of the hide, and keeps its revision."""
+        """Note such things as where a hide's files are. That is no change of the hide, and keeps its revision."""
         with self._transaction():
             self._update(capture_id, fields)
 

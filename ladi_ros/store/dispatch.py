@@ -65,6 +65,9 @@ class Dispatch:
             raise LadiError(f"a capture needs an id, and a hide id and lot of at most {LONGEST_TEXT} characters")
         self._check_room()
         self.clerk.fault = ""
+        # The cell takes one goal at a time, so any other open hide is over. Its failure may still be on the way.
+        for other in self.database.search(Search(states=(INSPECTING,))):
+            self.database.annotate(other.capture_id, deadline=min(other.deadline, time.time() + PATIENCE))
         self.database.add(replace(capture, state=INSPECTING, deadline=time.time() + time_limit), "opened by a goal")
 
     def opened(self, capture_id: str) -> Record:

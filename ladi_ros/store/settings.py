@@ -18,7 +18,7 @@ class StoreSettings:
     file_name: str = setting("{hide_id}", "How files are named, from {hide_id} and {lot}.")
     keep_images: int = setting(200, "Table images kept, besides those of held and pending hides.", low=0)
     min_free_mb: float = setting(200.0, "With less free space in the store, a capture fails at once.", low=0)
-    retry_period: float = setting(2.0, "Seconds between offers of a pending hide.", low=0.05, high=3600)
+    retry_period_s: float = setting(2.0, "Seconds between offers of a pending hide.", low=0.05, high=3600)
 
     def __post_init__(self) -> None:
         rest = self.file_name.replace("{hide_id}", "").replace("{lot}", "")

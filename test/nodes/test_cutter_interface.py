@@ -25,7 +25,7 @@ class Cell:
     def __init__(self, graph, folder, **parameters):
         self.graph, self.hot, self.output = graph, folder / "hot", folder / "out"
         folders = {"store_folder": folder / "store", "output_folder": self.output, "hot_folder": self.hot}
-        graph.start("cutter_interface", folders | {"retry_period": 0.1, "min_free_mb": 1} | parameters)
+        graph.start("cutter_interface", folders | {"retry_period_s": 0.1, "min_free_mb": 1} | parameters)
         self.outcomes = graph.listen(msg.Outcome, "outcome")
         self.changes = graph.listen(msg.HideRecord, "hide_changes")
         self.tables = graph.publisher(msg.TableImage, "table")

@@ -12,7 +12,7 @@ class SimulatedLink(LiveLink):
     """The real TCP link, with a simulated cutter at its other end."""
 
     def __init__(self, settings: LinkSettings) -> None:
-        self._cutter = SimulatedCutter(settings.hot_folder, timeout=settings.timeout)
+        self._cutter = SimulatedCutter(settings.hot_folder, timeout=settings.timeout_s)
         self._cutter.start()
         super().__init__(replace(settings, link="tcp", host="127.0.0.1", port=self._cutter.port, ready_from="cutter"))
 

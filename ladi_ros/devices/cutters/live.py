@@ -30,7 +30,7 @@ class LiveLink:
 
     def send(self, stem: str, suffix: str, render: Callable[[], bytes], begin: Callable[[str, str], None]) -> bool:
         with self._connected() as port:
-            wire = Wire(port.fileno(), self._settings.timeout)
+            wire = Wire(port.fileno(), self._settings.timeout_s)
             if self.needs_operator:
                 job = render()
                 begin("", "")
@@ -79,7 +79,7 @@ class LiveLink:
 
 def _open(settings: LinkSettings) -> socket.socket | serial.Serial:
     if settings.link != "serial":
-        return socket.create_connection((settings.host, settings.port), settings.timeout)
+        return socket.create_connection((settings.host, settings.port), settings.timeout_s)
     return serial.Serial(
         settings.device,
         settings.baud,

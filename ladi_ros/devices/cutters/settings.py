@@ -31,7 +31,7 @@ class LinkSettings:
     )
     confirm_query: str = setting("", "Sent after a job if the operator says ready, such as HP-GL's OS;")
     confirm_answer: str = setting("[0-9]+", "The line that then confirms the job, as a regular expression.")
-    timeout: float = setting(10.0, "Seconds that a cutter may stay silent or take no data.", low=0.05, high=3600)
+    timeout_s: float = setting(10.0, "Seconds that a cutter may stay silent or take no data.", low=0.05, high=3600)
 
     def __post_init__(self) -> None:
         if self.link == "tcp" and not self.host:

@@ -35,7 +35,7 @@ def cutter(request):
 
 def sender_to(cutter, timeout=20.0):
     address = {"link": "serial", "device": cutter.device} if cutter.device else {"link": "tcp", "port": cutter.port}
-    return Sender(host="127.0.0.1", ready_from="cutter", timeout=timeout, **address)
+    return Sender(host="127.0.0.1", ready_from="cutter", timeout_s=timeout, **address)
 
 
 def test_a_job_goes_only_once_the_cutter_is_ready_for_it(cutter):
@@ -83,7 +83,7 @@ def test_ready_for_another_offer_does_not_count():
         assert b"JOB" not in stream.read()
 
     with pytest.raises(LadiError, match="did not answer"):
-        against_tcp_peer(answer_wrongly, ready_from="cutter", timeout=0.3)
+        against_tcp_peer(answer_wrongly, ready_from="cutter", timeout_s=0.3)
 
 
 def test_the_handshake_as_the_manual_gives_it():
@@ -117,7 +117,7 @@ def test_a_greeting_is_no_confirmation():
         stream.read()
 
     with pytest.raises(LadiError, match="did not answer"):
-        against_tcp_peer(greet_late_and_never_answer, b"IN;", confirm_query="OS;", timeout=0.5)
+        against_tcp_peer(greet_late_and_never_answer, b"IN;", confirm_query="OS;", timeout_s=0.5)
 
 
 def test_a_serial_plotter_with_flow_control_confirms_by_answering_a_query():
