@@ -1,0 +1,130 @@
+"""One stored hide: why it is held, its areas and its past, and what can be done with it."""
+
+from collections.abc import Callable
+from functools import partial
+
+from nicegui import run, ui
+
+from ladi_ros.console.corrections import freed_mm2
+from ladi_ros.console.desk import Desk
+from ladi_ros.console.editor import Editor
+from ladi_ros.console.reports import show_sheet
+from ladi_ros.console.widgets import STATES, areas, ask, box, button, say, sentence, status, telling, watch, when
+from ladi_ros.nodes.console_client import ConsoleClient
+from ladi_ros.store.record import DELIVERED, FAILED, FILED, HELD, PENDING
+
+DECISIONS = {  # its button, its icon, its question, and what follows
+    "release_hide": ("Release", "check", "Release {}?", "It goes to the cutter with the zones that you see."),
+    "reject_hide": ("Reject", "block", "Reject {}?", "It will not be cut unless it is inspected again."),
+    "redeliver_hide": ("Send again", "replay", "Send {} again?", "The cutter has had it once. Remove that job there."),
+    "confirm_hide": ("The cutter has it", "done_all", "Does the cutter have {}?", "It will not be sent again."),
+    "cutter_ready": ("Send to the cutter", "send", "Is the cutter ready for {}?", "The job is sent at once."),
+}
+
+
+class HideScreen(ui.element, default_classes="screen split"):
+    def __init__(self, cell: ConsoleClient, on_back: Callable[[], object], on_teach: Callable[[str], object]) -> None:
+        super().__init__()
+        self._cell, self._on_back, self._on_teach = cell, on_back, on_teach
+        self._desk: Desk | None = None
+        self._offered: object = None
+        self._deciding = False
+        with self:
+            self._editor = Editor(self._show)
+            with box("panel"):
+                with box("line"):
+                    button("", "arrow_back", on_back, name="Back")
+                    self._name = ui.label().classes("title")
+                self._facts = box("facts")
+                self._decisions = box("decisions")
+            watch(lambda: (self.visible, cell.news()), self._refresh)
+
+    async def open(self, capture_id: str) -> bool:
+        with telling():
+            self._desk = Desk(self._cell, await run.io_bound(self._cell.dossier, capture_id))
+            self._show()
+            return True
+        return False
+
+    async def _refresh(self) -> None:
+        if self.visible and (desk := self._desk):
+            before = desk.dossier
+            if await desk.refresh():
+                say("The zones have just been changed on another screen.", "warn")
+            if desk.dossier != before:
+                self._show()
+
+    def _show(self) -> None:
+        if not (desk := self._desk):
+            return
+        hide = desk.dossier.hide
+        self._editor.show(desk)
+        self._name.set_text(hide.name)
+        with self._facts.clear():
+            self._tell(desk)
+        if self._offered != (offered := (desk, _decisions(desk))):
+            self._offered = offered
+            with self._decisions.clear():
+                for service in offered[1]:
+                    tone = "" if service in ("reject_hide", "redeliver_hide") or desk.unconfirmed else "primary"
+                    button(*DECISIONS[service][:2], partial(self._decide, desk, service), tone)
+
+    def _tell(self, desk: Desk) -> None:
+        hide, hide_map = desk.dossier.hide, desk.hide_map
+        status(hide.state)
+        for reason in hide_map.reasons:
+            with box("reason"):
+                ui.label(reason.text)
+                if reason.at:
+                    button("Show me", "my_location", partial(self._editor.viewer.look_at, reason.at))
+        if hide.state in (FAILED, PENDING):
+            ui.label(sentence(hide.note))
+        if hide.state == DELIVERED and hide.note.startswith("edited"):
+            ui.label("The cutter has the earlier zones. Press Send again to give it these.").classes("reason")
+        if hide_map.outline:
+            areas(hide_map)
+        if desk.dossier.hide_map:
+            with box("buttons"):
+                button("Report", "description", partial(show_sheet, self._cell, hide.capture_id))
+                button("Teach", "brush", partial(self._on_teach, hide.capture_id), name="Teach from this picture")
+        with box("faint"):
+            for name, text in {"Lot": hide.lot, "Recipe": hide.recipe or "none", "Species": hide.species}.items():
+                if text:
+                    ui.label(f"{name}: {text}")
+        with box("faint past"):
+            for event in reversed(desk.dossier.events[1:]):
+                what = sentence(event.note) if event.note.startswith("edited") else STATES[event.state][0]
+                ui.label(f"{when(event.time)} · {what.rstrip('.')}")
+
+    async def _decide(self, desk: Desk, service: str) -> None:
+        if self._deciding:  # a glove often taps twice
+            return
+        self._deciding = True
+        with telling():
+            try:
+                await desk.settled()
+                seen, first = desk.dossier.hide, desk.dossier.first_map
+                yes, _, question, detail = DECISIONS[service]
+                if (
+                    service in ("release_hide", "redeliver_hide")
+                    and first
+                    and (freed := freed_mm2(first, desk.hide_map))
+                ):
+                    detail += f" {freed / 100:.1f} cm² that the cell had marked will be offered as good leather."
+                if await ask(question.format(seen.name), detail, yes, "bad" if service == "reject_hide" else "primary"):
+                    await desk.decide(service, seen)
+                    self._show()
+                    say(f"{seen.name}: {STATES[desk.dossier.hide.state][0].lower()}.")
+                    if not desk.dossier.hide.needs_ready and desk.dossier.hide.state != HELD:
+                        self._on_back()
+            finally:
+                self._deciding = False
+
+
+def _decisions(desk: Desk) -> list[str]:
+    hide = desk.dossier.hide
+    if hide.state in (HELD, FILED):
+        return ["confirm_hide"] * desk.unconfirmed + ["reject_hide"] + ["release_hide"] * bool(desk.hide_map.outline)
+    if hide.state == PENDING:
+        return ["reject_hide"] + ["cutter_ready"] * hide.needs_ready
+    return ["redeliver_hide"] * (hide.state == DELIVERED)

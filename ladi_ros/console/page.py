@@ -1,0 +1,64 @@
+"""One open page: its tabs, the banner of faults, and the screens."""
+
+from functools import partial
+from pathlib import Path
+
+from nicegui import ui
+
+from ladi_ros.console.hide_screen import HideScreen
+from ladi_ros.console.history_screen import HistoryScreen
+from ladi_ros.console.review_screen import ReviewScreen
+from ladi_ros.console.run_screen import RunScreen
+from ladi_ros.console.station import Station
+from ladi_ros.console.teach_screen import TeachScreen
+from ladi_ros.console.widgets import box, button, press, watch
+
+STYLE = Path(__file__).with_name("style.css")
+TABS = {"Run": "play_arrow", "Review": "front_hand", "Teach": "brush", "History": "history"}
+AWAY = "The cell is not answering. This page will carry on by itself when it is back."
+
+
+class Page:
+    def __init__(self, station: Station) -> None:
+        self._health, self._tab = station.cell.health, "Run"
+        ui.add_css(STYLE)
+        ui.colors(primary="#58a6ff")
+        with ui.element("nav"):
+            self._tabs = {name: button(name, icon, partial(self._show, name), "tab") for name, icon in TABS.items()}
+            with self._tabs["Review"]:
+                waiting = ui.label().classes("count")
+            self._lamp = ui.label().classes("lamp")
+        self._faults = box("faults").props("role=alert")
+        self._run = RunScreen(station, self._open)
+        self._teach = TeachScreen(station, self._run.choose_recipe)
+        self._hide = HideScreen(station.cell, lambda: self._show(self._tab), self._teach_from)
+        review, history = ReviewScreen(station.cell, self._open, waiting), HistoryScreen(station.cell, self._open)
+        self._screens = {"Run": self._run, "Review": review, "Teach": self._teach, "History": history}
+        self._show("Run")
+        self._show_health()
+        watch(self._health.faults, self._show_health)
+
+    def _show(self, tab: str, hide_open: bool = False) -> None:
+        self._tab = tab
+        for name, screen in self._screens.items():
+            screen.set_visibility(name == tab and not hide_open)
+            press(name == tab, self._tabs[name])
+        self._hide.set_visibility(hide_open)
+        if self._run.visible:
+            self._run.await_scan()
+
+    async def _open(self, capture_id: str) -> None:
+        if await self._hide.open(capture_id):
+            self._show(self._tab, hide_open=True)
+
+    async def _teach_from(self, capture_id: str) -> None:
+        self._show("Teach")
+        await self._teach.begin(capture_id)
+
+    def _show_health(self) -> None:
+        faults = self._health.faults() if self._health.alive() else [AWAY]
+        self._lamp.set_text("Needs attention" if faults else "Cell ready")
+        self._lamp.classes(replace="lamp bad" if faults else "lamp good")
+        with self._faults.clear():
+            for fault in faults:
+                ui.label(fault)

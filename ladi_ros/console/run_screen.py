@@ -1,0 +1,147 @@
+"""Run: name the hide, press the button, and see what became of it."""
+
+from collections.abc import Callable
+
+from nicegui import run, ui
+
+from ladi_ros.console.station import Run, Station
+from ladi_ros.console.viewer import Viewer
+from ladi_ros.console.widgets import areas, box, button, choice, field, sentence, status, telling, watch
+from ladi_ros.nodes.console_client import Dossier
+from ladi_ros.store.record import HELD, Search
+
+UNTAUGHT = {"": "None (any mark is grade 1)"}
+STAGES = {
+    "lighting": "Switching on the lights",
+    "camera": "Taking the picture",
+    "preprocessing": "Straightening the picture",
+    "segmentation": "Finding the marks",
+    "postprocessing": "Drawing the zones",
+    "species": "Checking the species",
+    "delivery": "Handing over",
+}
+
+
+class RunScreen(ui.element, default_classes="screen split"):
+    def __init__(self, station: Station, on_open: Callable[[str], object]) -> None:
+        super().__init__()
+        self._station, self._cell, self._on_open = station, station.cell, on_open
+        self._shown: Dossier | None = None
+        self._started, self._primed = False, False
+        with self:
+            with box("stage"):
+                self._viewer = Viewer()
+                self._message = box("message")
+                self._result = box("result")
+            with box("panel"):
+                self._hide_id = field("Hide id", placeholder="Scan or type").classes("large")
+                # A scanner ends with Enter. That must not fire the cameras while an arm is over the table.
+                self._hide_id.on("keydown.enter", js_handler="(event) => event.target.select()")
+                self._lot = field("Lot")
+                self._recipe = choice("Recipe", dict(UNTAUGHT)).on("popup-show", self._list_recipes)
+                self._inspect = button("Inspect", "photo_camera", self._start, "primary huge")
+                self._stop = button("Stop", "stop", lambda: station.stop.set(), "last")
+            self._show_run()
+            watch(lambda: station.run, self._show_run)
+            watch(lambda: (station.run and station.run.capture_id, self._cell.news()), self._show_result)
+            watch(self._cell.health.alive, self._prepare)
+
+    def await_scan(self) -> None:
+        self._hide_id.run_method("focus")
+        self._hide_id.run_method("select")
+
+    def choose_recipe(self, name: str) -> None:
+        self._recipe.set_options({**self._recipe.options, name: name or UNTAUGHT[""]}, value=name)  # type: ignore[dict-item]
+
+    async def _prepare(self) -> None:
+        """A new page goes on with the lot and the recipe of the latest hide."""
+        self._enable()
+        if not self._primed:
+            hides, _ = await run.io_bound(self._cell.search, Search(limit=1))
+            if hides and not (self._lot.value or self._recipe.value):
+                self._lot.value = hides[0].lot
+                self.choose_recipe(hides[0].recipe)
+            self._primed = True
+            self._enable()
+        await self._fill_recipes()
+
+    async def _list_recipes(self) -> None:
+        with telling():
+            await self._fill_recipes()
+
+    async def _fill_recipes(self) -> None:
+        # A chosen recipe that has gone stays chosen, so that the hide fails by name and is not inspected untaught.
+        names = [*await run.io_bound(self._cell.recipes), self._recipe.value]
+        if (options := UNTAUGHT | {name: name for name in names if name}) != self._recipe.options:
+            self._recipe.set_options(options)
+
+    def _enable(self) -> None:
+        busy = bool(self._station.run and self._station.run.under_way)
+        self._inspect.set_enabled(self._primed and not busy and self._cell.health.is_alive("cell"))
+        self._stop.set_enabled(busy)
+
+    def _start(self) -> None:
+        self._started = True
+        self._station.start((self._hide_id.value or "").strip(), (self._lot.value or "").strip(), self._recipe.value)
+        self._show_run()
+        self.await_scan()
+
+    def _show_run(self) -> None:
+        now = self._station.run
+        self._enable()
+        if not (now and self._shown and self._shown.hide.capture_id == now.capture_id):
+            self._shown = None  # the last hide's result must never pass for this one's
+            self._result.clear()
+            self._viewer.set_visibility(False)
+            with self._message.clear():
+                _tell(now)
+        if now and not now.under_way and self._started:
+            self._started = False
+            if now.capture_id and (self._hide_id.value or "").strip() == now.hide_id:
+                self._hide_id.value = ""
+
+    async def _show_result(self) -> None:
+        if not (now := self._station.run) or not now.capture_id:
+            return
+        dossier = await run.io_bound(self._cell.dossier, now.capture_id)
+        if now != self._station.run or dossier == self._shown:
+            return
+        self._shown, hide, hide_map = dossier, dossier.hide, dossier.hide_map
+        self._message.clear()
+        self._viewer.set_visibility(True)
+        self._viewer.show_picture(hide.capture_id)
+        self._viewer.show_map(hide_map)
+        with self._result.clear():
+            with box("who"):
+                status(hide.state)
+                ui.label(hide.name).classes("name")
+                for text in dict.fromkeys(reason.text for reason in (hide_map.reasons if hide_map else ())):
+                    ui.label(text)
+            if hide_map and hide_map.outline:
+                areas(hide_map)
+            if hide.state == HELD:
+                button("Review it", "front_hand", lambda: self._on_open(hide.capture_id), "warn")
+            elif hide.needs_ready:
+                button("Send it", "send", lambda: self._on_open(hide.capture_id), "warn")
+            else:
+                button("Open", "open_in_full", lambda: self._on_open(hide.capture_id))
+
+
+def _tell(now: Run | None) -> None:
+    if now is None:
+        ui.icon("qr_code_scanner")
+        ui.label("Lay a hide flat on the table").classes("title")
+        ui.label("Scan its id, step back, and press Inspect.")
+    elif now.failure:
+        ui.icon("error").classes("bad")
+        ui.label(f"No result for {now.hide_id or 'this hide'}").classes("title")
+        ui.label(sentence(now.failure))
+    else:
+        ui.label(f"Inspecting {now.hide_id}").classes("title")
+        stages = [stage for stage in STAGES if stage != "species" or stage == now.stage]
+        current = stages.index(now.stage) if now.under_way else len(stages)
+        with box("stages"):
+            for index, stage in enumerate(stages):
+                with box("line" + (" now" if index == current else " done" if index < current else "")):
+                    ui.spinner() if index == current else ui.icon("check" if index < current else "more_horiz")
+                    ui.label(STAGES[stage])

@@ -1,0 +1,209 @@
+// Shows a table image under shapes in millimetres (x right, y up), and turns touches into moves, taps and strokes.
+// One finger uses the tool. Two fingers, the wheel and the other mouse buttons always move the picture.
+
+import { Painter, polyline, pyramid } from "painter";
+
+const TAP_PX = 14; // a glove rolls this far without meaning to
+const REACH_PX = 28;
+const CLOSEST_PX_PER_MM = 25;
+const LOOK_AT_MM = 300;
+const GLIDE_MS = 200;
+const HOLD = "#ffe100";
+
+export default {
+  template: `
+    <div class="viewer" :aria-busy="loading">
+      <canvas ref="canvas" @pointerdown="down" @pointermove="move" @pointerup="up" @pointercancel="up"
+        @wheel.prevent="wheel" @contextmenu.prevent></canvas>
+      <div class="viewer-note" v-if="loading || missing">{{ missing || "Loading the picture…" }}</div>
+      <slot></slot>
+    </div>`,
+  props: {
+    picture: String,
+    shapes: { default: [] },
+    places: { default: [] },
+    strokes: { default: [] },
+    tool: { default: "move" },
+    ink: String,
+    nib: Number,
+    bare: Boolean,
+  },
+  emits: ["tap", "stroke"],
+  data: () => ({ loading: false, missing: "" }),
+  mounted() {
+    // Kept out of data(), where Vue would watch every change of them.
+    Object.assign(this, { view: { x: 0, y: 0, scale: 1 }, fitted: true, fingers: new Map(), levels: [], paths: new Map() });
+    this.observer = new ResizeObserver(() => this.redraw());
+    this.observer.observe(this.$el);
+    this.load();
+  },
+  unmounted() {
+    this.observer.disconnect();
+  },
+  updated() {
+    this.redraw();
+  },
+  watch: {
+    picture() {
+      this.fitted = true;
+      this.load();
+    },
+    shapes() {
+      this.paths = new Map(this.shapes.map(({ path }) => [path, this.paths.get(path) ?? new Path2D(path)]));
+      if (this.missing) this.load();
+    },
+  },
+  methods: {
+    async load() {
+      this.request?.abort();
+      const { signal } = (this.request = new AbortController());
+      this.levels.splice(0).forEach((level) => level.close());
+      [this.extent, this.missing, this.loading] = [null, "", Boolean(this.picture)];
+      if (!this.picture) return;
+      try {
+        const response = await fetch(this.picture, { signal });
+        if (!response.ok) throw new Error(await response.text());
+        const levels = await pyramid(await response.blob());
+        if (signal.aborted) return levels.forEach((level) => level.close());
+        [this.levels, this.extent] = [levels, JSON.parse(response.headers.get("Extent-Mm"))];
+      } catch (error) {
+        if (signal.aborted) return;
+        this.missing = `No picture: ${error.message}`;
+      }
+      this.loading = false;
+    },
+
+    wholeView() {
+      const [x, y, width, height] = this.extent ?? [0, 0, 1000, 1000];
+      const [left, bottom, right, top] = (!this.extent && this.shapes[0]?.box) || [x, y, x + width, y + height];
+      const scale = Math.min(this.$el.clientWidth / (right - left), this.$el.clientHeight / (top - bottom));
+      return { x: (left + right) / 2, y: (bottom + top) / 2, scale };
+    },
+    limited({ x, y, scale }) {
+      const whole = this.wholeView();
+      const clamp = (value, middle, side) => Math.min(Math.max(value, middle - side / 2), middle + side / 2);
+      return {
+        x: clamp(x, whole.x, this.$el.clientWidth / whole.scale),
+        y: clamp(y, whole.y, this.$el.clientHeight / whole.scale),
+        scale: Math.max(Math.min(scale, CLOSEST_PX_PER_MM), whole.scale * 0.8),
+      };
+    },
+    toMm([left, top]) {
+      const { x, y, scale } = this.view;
+      return [x + (left - this.$el.clientWidth / 2) / scale, y - (top - this.$el.clientHeight / 2) / scale];
+    },
+    toScreen([x, y]) {
+      const { view, $el } = this;
+      return [$el.clientWidth / 2 + (x - view.x) * view.scale, $el.clientHeight / 2 - (y - view.y) * view.scale];
+    },
+    // Zoom, and bring what was under one point of the screen under another.
+    carry(from, to, factor) {
+      const held = this.toMm(from);
+      this.view.scale = this.limited({ ...this.view, scale: this.view.scale * factor }).scale;
+      const [x, y] = this.toMm(to);
+      this.view = this.limited({ ...this.view, x: this.view.x + held[0] - x, y: this.view.y + held[1] - y });
+      this.fitted = this.glide = false;
+      this.redraw();
+    },
+    glideTo(view, fitted = false) {
+      this.glide = { from: this.view, to: this.limited(view), start: performance.now() };
+      this.fitted = fitted;
+      this.redraw();
+    },
+    fit() {
+      this.glideTo(this.wholeView(), true);
+    },
+    zoomBy(factor) {
+      const view = this.glide?.to ?? this.view;
+      this.glideTo({ ...view, scale: view.scale * factor });
+    },
+    lookAt(x, y) {
+      this.glideTo({ x, y, scale: Math.max(this.$el.clientHeight / LOOK_AT_MM, 2 * this.wholeView().scale) });
+    },
+
+    spot(event) {
+      const box = this.$el.getBoundingClientRect();
+      return [event.clientX - box.left, event.clientY - box.top];
+    },
+    wheel(event) {
+      this.carry(this.spot(event), this.spot(event), Math.exp(-event.deltaY * (event.deltaMode ? 0.05 : 0.002)));
+    },
+    down(event) {
+      event.target.setPointerCapture(event.pointerId);
+      const spot = this.spot(event);
+      this.fingers.set(event.pointerId, spot);
+      // A second finger calls off what the first began.
+      const alone = this.fingers.size === 1 && event.button === 0;
+      this.touch = alone ? { start: spot, moved: false, points: [this.toMm(spot)] } : null;
+    },
+    move(event) {
+      const [from, to] = [this.fingers.get(event.pointerId), this.spot(event)];
+      if (!from) return;
+      const apart = (a, b) => Math.hypot(a[0] - b[0], a[1] - b[1]);
+      const other = [...this.fingers].find(([id]) => id !== event.pointerId)?.[1];
+      if (this.touch) this.touch.moved ||= apart(this.touch.start, to) > TAP_PX;
+      if (other) {
+        const middle = (spot) => [(spot[0] + other[0]) / 2, (spot[1] + other[1]) / 2];
+        this.carry(middle(from), middle(to), (apart(to, other) + 1) / (apart(from, other) + 1));
+      } else if (this.touch && this.tool !== "move") {
+        for (const step of event.getCoalescedEvents?.() ?? [event]) this.touch.points.push(this.toMm(this.spot(step)));
+        this.redraw();
+      } else if (this.touch?.moved === false) {
+        return;
+      } else {
+        this.carry(from, to, 1);
+      }
+      this.fingers.set(event.pointerId, to);
+    },
+    up(event) {
+      const [touch, scale] = [this.touch, this.view.scale];
+      this.fingers.delete(event.pointerId);
+      this.touch = null;
+      this.redraw();
+      if (!touch || event.type === "pointercancel") return;
+      if (this.tool === "brush" || (this.tool === "lasso" && touch.moved)) {
+        const points = touch.points.map((point) => point.map((mm) => +mm.toFixed(2)));
+        this.$emit("stroke", { points, width: this.nib / scale });
+      } else if (!touch.moved) {
+        this.$emit("tap", { point: touch.points[0], reach: REACH_PX / scale });
+      }
+    },
+
+    redraw() {
+      this.frame ||= requestAnimationFrame(() => {
+        this.frame = 0;
+        if (!this.$el.clientWidth) return;
+        this.advance();
+        this.draw();
+      });
+    },
+    advance() {
+      if (this.glide) {
+        const { from, to, start } = this.glide;
+        const share = 1 - (1 - Math.min(1, (performance.now() - start) / GLIDE_MS)) ** 3;
+        const between = (key) => from[key] + (to[key] - from[key]) * share;
+        this.view = { x: between("x"), y: between("y"), scale: between("scale") };
+        if (share === 1) this.glide = null;
+        this.redraw();
+      } else if (this.fitted) {
+        this.view = this.wholeView();
+      }
+    },
+    draw() {
+      const { canvas } = this.$refs;
+      const [ratio, scale, origin] = [devicePixelRatio, this.view.scale, this.toScreen([0, 0])];
+      const size = [Math.round(this.$el.clientWidth * ratio), Math.round(this.$el.clientHeight * ratio)];
+      if (canvas.width !== size[0] || canvas.height !== size[1]) [canvas.width, canvas.height] = size;
+      canvas.dataset.view = JSON.stringify({ origin, scale, still: !this.glide });
+      const pen = new Painter(canvas.getContext("2d"), ratio, new DOMMatrix([scale, 0, 0, -scale, ...origin]));
+      if (this.extent) pen.picture(this.levels, this.extent);
+      if (!this.bare) {
+        for (const shape of this.shapes) pen.shape(this.paths.get(shape.path) ?? new Path2D(shape.path), shape);
+        for (const { points, colour, width } of this.strokes) pen.stroke(polyline(points), colour, width * scale);
+        for (const { tag, top, colour } of [...this.shapes, ...this.strokes]) if (tag) pen.tag(tag, top, colour);
+        for (const place of this.places) pen.place(place, HOLD);
+      }
+      if (this.touch && this.tool !== "move") pen.stroke(polyline(this.touch.points), this.ink, this.nib);
+    },
+  },
+};

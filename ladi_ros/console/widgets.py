@@ -1,0 +1,141 @@
+"""The parts that every screen is made of. Users' text goes into labels only, never into markup or props."""
+
+import asyncio
+from collections.abc import Awaitable, Callable, Iterator
+from contextlib import contextmanager
+from datetime import datetime
+from typing import Any
+
+from nicegui import ui
+
+from ladi_ros.errors import LadiError
+from ladi_ros.export.sheet import MM2_PER_FT2, MM2_PER_M2
+from ladi_ros.export.style import grade_colour, grade_hatch
+from ladi_ros.hide import HideMap
+from ladi_ros.nodes.console_client import Hide
+from ladi_ros.store import record
+
+WATCH_S, RETRY_S = 0.15, 2.0
+STATES = {  # its name, its icon and its tone
+    record.HELD: ("Held", "front_hand", "warn"),
+    record.DELIVERED: ("Sent to the cutter", "check_circle", "good"),
+    record.PENDING: ("Waiting for the cutter", "schedule", "calm"),
+    record.SENDING: ("Being sent", "send", "calm"),
+    record.FILED: ("Saved, not sent", "folder", "calm"),
+    record.REJECTED: ("Rejected", "block", "bad"),
+    record.FAILED: ("Not inspected", "error", "bad"),
+    record.INSPECTING: ("Being inspected", "hourglass_top", "calm"),
+}
+
+
+def box(classes: str) -> ui.element:
+    return ui.element().classes(classes)
+
+
+def button(text: str, icon: str | None, on_click: Callable, classes: str = "", name: str = "") -> ui.button:
+    made = ui.button(text, icon=icon, on_click=on_click, color=None).props("unelevated no-caps").classes(classes)
+    made.props["aria-label"] = name or None
+    return made
+
+
+def field(label: str, **options: Any) -> ui.input:
+    return ui.input(label, **options).props("outlined stack-label maxlength=200 autocomplete=off spellcheck=false")
+
+
+def choice(label: str, options: dict[str, str], **more: Any) -> ui.select:
+    return ui.select(options, label=label, value="", **more).props("outlined stack-label")
+
+
+def press(pressed: bool, element: ui.element) -> None:
+    element.props["aria-pressed"] = "true" if pressed else "false"
+
+
+def watch(value: Callable[[], object], on_change: Callable[[], Awaitable[object] | None]) -> None:
+    """Call back at once and whenever the value changes. One that the cell does not answer is tried again."""
+    seen: list[object] = []
+
+    async def look() -> None:
+        if seen != (now := [value()]):
+            try:
+                if (work := on_change()) is not None:
+                    await work
+                seen[:] = now
+            except LadiError:  # the banner says what is wrong
+                await asyncio.sleep(RETRY_S)
+
+    ui.timer(WATCH_S, look)
+
+
+@contextmanager
+def telling() -> Iterator[None]:
+    """Show what goes wrong in the block. Also keeps the page at hand if the pressed button is removed meanwhile."""
+    with ui.context.client:
+        try:
+            yield
+        except LadiError as error:
+            say(sentence(str(error)), "bad")
+
+
+def say(text: str, tone: str = "good") -> None:
+    ui.notify(text, position="bottom", classes=f"notice {tone}", timeout=10_000 if tone == "bad" else 4000)
+
+
+async def ask(question: str, detail: str, yes: str, tone: str = "primary") -> bool:
+    with ui.dialog() as dialog, ui.card().classes("question"):
+        ui.label(question).classes("title")
+        ui.label(detail)
+        with box("buttons"):
+            button("Go back", None, lambda: dialog.submit(False))
+            button(yes, None, lambda: dialog.submit(True), tone)
+    answer = await dialog
+    dialog.delete()
+    return bool(answer)
+
+
+def sentence(text: str) -> str:
+    return text[:1].upper() + text[1:] + ("" if text.endswith((".", "?")) else ".")
+
+
+def when(seconds: float) -> str:
+    return f"{datetime.fromtimestamp(seconds):%d %b %Y, %H:%M}"
+
+
+def status(state: str) -> None:
+    name, icon, tone = STATES[state]
+    with box(f"status {tone}"):
+        ui.icon(icon)
+        ui.label(name)
+
+
+def grade_key(grade: int) -> None:
+    ink = "#" + bytes(grade_colour(grade)).hex()
+    lines = (f"repeating-linear-gradient({-angle}deg, {ink} 0 1.5px, #0000 1.5px 7px)" for angle in grade_hatch(grade))
+    box("key").style(f"color: {ink}; background: {', '.join(lines)}")
+
+
+def areas(hide_map: HideMap) -> None:
+    found = hide_map.areas
+    with box("areas"):
+        with box("usable"):
+            ui.label(f"{found.usable / MM2_PER_M2:.2f} m² usable").classes("title")
+            share = f"{found.usable / found.gross:.0%} of {found.gross / MM2_PER_M2:.2f} m²"
+            ui.label(f"{found.usable / MM2_PER_FT2:.1f} ft² · {share}").classes("faint")
+        for grade, area in found.by_grade.items():
+            zones = counted(sum(zone.grade == grade for zone in hide_map.zones), "zone")
+            with box("line"):
+                grade_key(grade)
+                ui.label(f"Grade {grade}: {zones}, {area / 100:.0f} cm²")
+        ui.label(counted(len(hide_map.holes), "hole") + ("" if hide_map.zones else ", no zones"))
+
+
+def counted(number: int, thing: str) -> str:
+    return f"{number} {thing}{'s' * (number != 1)}"
+
+
+def hide_row(hide: Hide, detail: str, on_open: Callable[[str], object]) -> None:
+    with ui.element("button").classes("hide-row").on("click", lambda: on_open(hide.capture_id), []):
+        with box("who"):
+            ui.label(hide.name).classes("name")
+            ui.label(when(hide.time) + (f" · lot {hide.lot}" if hide.lot else "")).classes("faint")
+        ui.label(detail).classes("detail")
+        status(hide.state)
