@@ -16,6 +16,7 @@ FEWEST_PORES = 12
 LEAST_SHARPNESS = 1.6  # a model asks for more if its training images were sharper
 LEAST_SKEW = 0.15
 LEAST_SHARE_IN_PORES = 0.7
+MOST_WHITE = 0.35  # beyond this the surface's roughness is lost, and pores are measured against nothing
 
 
 @dataclass(frozen=True)
@@ -38,6 +39,8 @@ def analyse(image: np.ndarray, um_per_px: float) -> Analysis:
     pores = measure_pores(labels, darkness)
     features = paper_features(pores, darkness) | {"sharpness": sharpness(darkness)}
     fault = _fault(darkness, labels, len(pores), features["sharpness"])
+    if (white := np.mean(cv2.cvtColor(image, cv2.COLOR_BGR2GRAY) > 253)) > MOST_WHITE:
+        fault = Reason("exposure", f"{white:.0%} of the image is white, which hides the pores' edges; expose less")
     if fault is None:
         features |= pattern_features(pores, darkness)
     return Analysis(labels, pores, features, fault)
@@ -71,7 +74,7 @@ def _fault(darkness: np.ndarray, labels: np.ndarray, count: int, sharp: float) -
 
 
 def _has_hollows(darkness: np.ndarray, labels: np.ndarray) -> bool:
-    """Mere roughness has as many bright spots as dark ones; and among mere creases, the darkest places are not round."""
+    """Mere roughness has as many bright spots as dark ones, and mere creases are darkest where no pore is."""
     detail = (surface.smooth(darkness, 10) - surface.smooth(darkness, 80))[::2, ::2]
     without_glints = np.maximum(detail, -3 * stats.median_abs_deviation(detail, axis=None, scale="normal"))
     in_pores = labels[::2, ::2][detail >= np.quantile(detail, 0.997)] > 0

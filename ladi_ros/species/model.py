@@ -16,7 +16,7 @@ TREES = 300
 SHARP_ENOUGH = 2.3  # below this, the small pores of real grain fade and the answer changes
 LEAST_VOTE = 0.45
 LEAST_LEAD = 0.1
-FARTHEST = 2.5  # spreads from the species' nearest training image, as the root mean square over the features
+FARTHEST = 1.5  # spreads from the species' nearest training image, as the root mean square over the features
 
 
 @dataclass(frozen=True)
@@ -93,10 +93,13 @@ def classify(features: Mapping[str, float], fault: Reason | None, model: Model) 
     row = as_rows([features], model.feature_names)
     shares = dict(zip(model.species, model.probabilities(row)[0].tolist(), strict=True))
     first, second = sorted(shares, key=shares.__getitem__, reverse=True)[:2]
-    known = as_rows([sample.features for sample in model.samples if sample.species == first], model.feature_names)
+    kin = [sample for sample in model.samples if sample.species == first]
+    known = as_rows([sample.features for sample in kin], model.feature_names)
     nearest = min((row - known) / model.spread, key=np.linalg.norm)
+    # As in a prediction interval: the fewer the specimens, the less of the species' range they show.
+    limit = FARTHEST * np.sqrt(1 + 1 / len({sample.specimen for sample in kin}))
     reason = None
-    if np.sqrt(np.mean(nearest**2)) > FARTHEST:
+    if np.sqrt(np.mean(nearest**2)) > limit:
         oddest = model.feature_names[np.abs(nearest).argmax()]
         reason = Reason("unlike", f"unlike anything trained, above all in {oddest} ({features[oddest]:.4g})")
     elif shares[first] < LEAST_VOTE or shares[first] - shares[second] < LEAST_LEAD:

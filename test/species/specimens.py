@@ -1,0 +1,34 @@
+"""Simulated specimens and a model of them, made once for all tests."""
+
+from functools import cache
+from pathlib import Path
+
+import cv2
+import numpy as np
+
+from ladi_ros.simulation.micrographs import COATS, render_micrograph
+from ladi_ros.species.analysis import analyse
+from ladi_ros.species.model import Sample, train
+
+UM_PER_PX = 4.0
+STORED_MODEL = Path(__file__).with_name("simulated_v1.model")
+micrograph = cache(render_micrograph)
+
+
+@cache
+def analysis(species, seed):
+    return analyse(micrograph(species, seed).image, UM_PER_PX)
+
+
+def samples(seeds=(0, 1)):
+    return [Sample(species, str(seed), analysis(species, seed).features) for species in COATS for seed in seeds]
+
+
+@cache
+def model():
+    return train(samples(), trees=100)
+
+
+def as_image(values):
+    values = np.clip(values, 0, 255).astype(np.uint8)
+    return values if values.ndim == 3 else cv2.cvtColor(values, cv2.COLOR_GRAY2BGR)
