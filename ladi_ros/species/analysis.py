@@ -69,7 +69,7 @@ def _fault(darkness: np.ndarray, labels: np.ndarray, count: int, sharp: float) -
     if count < FEWEST_PORES:
         return Reason("no_pores", f"no pores, or too few to judge ({count} found, needs {FEWEST_PORES})")
     if not _has_hollows(darkness, labels):
-        return Reason("no_pores", "no pores stand out from the surface's roughness and creases")
+        return Reason("no_pores", "no pores stand out from the roughness, creases or dirt; try another spot")
     return None
 
 

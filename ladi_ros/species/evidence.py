@@ -14,7 +14,7 @@ from ladi_ros.species.model import Answer, Model
 from ladi_ros.species.pores import SIZE_CLASSES, SIZE_LIMITS_UM2, size_classes
 from ladi_ros.species.surface import UM_PER_PX
 
-SIZE_COLOURS = np.array([(0, 158, 255), (255, 200, 0), (220, 40, 120)], np.uint8)  # RGB, distinct to the colour-blind
+SIZE_COLOURS = np.array([(0, 158, 255), (255, 200, 0), (255, 60, 170)], np.uint8)  # RGB, distinct to the colour-blind
 
 
 def draw_evidence(image: np.ndarray, analysis: Analysis, answer: Answer, model: Model) -> np.ndarray:

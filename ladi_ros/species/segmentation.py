@@ -81,7 +81,7 @@ def _hollows(darkness: np.ndarray, dark: np.ndarray) -> np.ndarray:
             near = np.array(tree.query_ball_point((x, y), 2 * RADII_UM[-1] / UM_PER_PX))
             near = near[near > index]
             apart = np.hypot(hollows[near, 0] - x, hollows[near, 1] - y)
-            kept[near[apart < 1.2 * np.maximum(hollows[near, 2], radius)]] = False
+            kept[near[apart < np.maximum(0.5 * hollows[near, 2], 1.2 * radius)]] = False
     hollows = hollows[kept]
     if not len(hollows):
         return hollows[:, :3]

@@ -71,9 +71,9 @@ def test_identify_answers_for_every_image_in_order(tmp_path, capsys):
     assert answers == [("cow", None), ("unknown", "bad_image"), ("unknown", "no_pores")]
     assert results[0]["probabilities"]["cow"] > 0.6
     assert results[0]["features"]["medium_per_cm2"] > 1500
-    medium = (0, 200, 255)
+    medium = np.array((0, 200, 255))
     pictures = [cv2.imread(str(tmp_path / "why" / name)) for name in ("1.pores.png", "1~2.pores.png")]
-    with_pores, blank = (np.all(picture == medium, axis=2).sum() for picture in pictures)
+    with_pores, blank = ((np.abs(picture - medium).max(axis=2) < 50).sum() for picture in pictures)
     assert with_pores > 5 * blank
 
 

@@ -110,7 +110,8 @@ def test_a_compressed_best_effort_camera_is_heard_and_evidence_is_shown(module_g
 def test_the_cell_holds_a_hide_of_another_species_and_records_both(tmp_path):
     demo = [sys.executable, "-m", "ladi_ros", "demo", "--species", "--hides", "2", "--out", tmp_path]
     finished = subprocess.run(demo, cwd=tmp_path, capture_output=True, text=True, timeout=600)
+    assert finished.returncode == 3, finished.stdout + finished.stderr
     passed, held = (json.loads((tmp_path / name).read_text()) for name in ("hide-1.json", "held/hide-2.json"))
-    assert (passed["status"], passed["species"]) == ("ready", "cow"), finished.stdout
+    assert (passed["status"], passed["species"]) == ("ready", "cow")
     assert (held["species"], [reason["code"] for reason in held["reasons"]]) == ("cow", ["species_mismatch"])
     assert [path.stem for path in (tmp_path / "cutter").glob("*.dxf")] == ["hide-1"]

@@ -27,11 +27,11 @@ def test_simulated_grain_follows_the_paper_and_its_pores_are_found(species):
 
 def test_pores_are_measured_in_micrometres():
     y, x = np.mgrid[:100, :200]
-    labels = (np.hypot(x - 40, y - 50) <= 15) + 2 * (np.hypot((x - 140) / 30, (y - 50) / 10) <= 1)
+    labels = (np.hypot(x - 40, y - 50) <= 15.4) + 2 * (np.hypot((x - 140) / 30, (y - 50) / 10) <= 1)
     round_one, long_one = measure_pores(labels, np.where(x < 40, 0.4, 0.6))
     assert (round_one["x_um"], round_one["y_um"], round_one["neighbour_um"]) == (162, 202, 400)
-    assert round_one["area_um2"] == pytest.approx(np.pi * 60**2, rel=0.02)
-    assert (round_one["feret_um"], long_one["feret_um"]) == pytest.approx((120, 240), rel=0.04)
+    assert round_one["area_um2"] == pytest.approx(np.pi * 61.6**2, rel=0.02)
+    assert (round_one["feret_um"], long_one["feret_um"]) == pytest.approx((123, 240), rel=0.04)
     assert (round_one["circularity"], long_one["circularity"]) == pytest.approx((1, 0.66), abs=0.04)
     assert (round_one["aspect_ratio"], long_one["aspect_ratio"]) == pytest.approx((1, 3), rel=0.03)
     assert round_one["solidity"] > 0.95
