@@ -12,6 +12,7 @@ from typing import Any
 import cv2
 import numpy as np
 import yaml
+from ruamel.yaml import YAML, YAMLError
 
 from ladi_ros.errors import LadiError
 from ladi_ros.files import write_whole
@@ -35,9 +36,12 @@ class CameraCalibration:
     def _turn(self) -> np.ndarray:
         return cv2.Rodrigues(self.rotation)[0]
 
+    def to_own_frame(self, points: np.ndarray, z: float) -> np.ndarray:
+        return (np.concatenate([points, np.full((*points.shape[:-1], 1), z)], axis=-1) - self.position) @ self._turn.T
+
     def to_pixels(self, points: np.ndarray, z: float) -> np.ndarray:
         """Where points (..., 2) at height z appear. Those far outside the view give (-1e4, -1e4)."""
-        local = (np.concatenate([points, np.full_like(points[..., :1], z)], axis=-1) - self.position) @ self._turn.T
+        local = self.to_own_frame(points, z)
         # Well beyond the picture the distortion polynomial folds back into it.
         widest = 1.05 * np.linalg.norm(self.lens.rays(self.lens.border())[:, :2], axis=1).max()
         in_view = np.linalg.norm(local[..., :2], axis=-1) < widest * local[..., 2]
@@ -88,9 +92,10 @@ def calibration_text(calibration: Calibration) -> str:
 
 def parse_calibration(text: str | bytes, source: str = "the calibration") -> Calibration:
     try:
-        content = yaml.safe_load(text)
-    except yaml.YAMLError as error:
-        raise LadiError(f"{source} is not YAML: {' '.join(str(error).split())}") from None
+        content = YAML(typ="safe", pure=True).load(text)  # unlike PyYAML, it refuses a repeated key
+    except YAMLError as error:
+        problem = getattr(error, "problem", None) or str(error)
+        raise LadiError(f"{source} is not valid YAML: {' '.join(problem.split())[:200]}") from None
     if not isinstance(content, dict) or content.get("format") != FORMAT:
         raise LadiError(f"{source} is not a calibration; make one with `ladi calibrate solve`")
     if content.get("version") != VERSION:

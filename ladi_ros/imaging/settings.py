@@ -1,12 +1,11 @@
 """The settings of preprocessing."""
 
-import re
 from dataclasses import dataclass
 from pathlib import Path
 
 from ladi_ros.errors import LadiError
 from ladi_ros.imaging.calibration import Calibration
-from ladi_ros.settings import setting
+from ladi_ros.settings import check_camera_names, setting
 
 
 @dataclass(frozen=True)
@@ -18,11 +17,7 @@ class PreprocessingSettings:
     frame_timeout_s: float = setting(20.0, "How long a frame waits for the other cameras'.", low=0.1, high=3600)
 
     def __post_init__(self) -> None:
-        if not self.cameras or len(set(self.cameras)) < len(self.cameras):
-            raise LadiError("cameras must name at least one camera, and none twice")
-        for name in self.cameras:
-            if not re.fullmatch(r"[A-Za-z_]\w*(/[A-Za-z_]\w*)*", name, re.ASCII):
-                raise LadiError(f"cameras: {name!r} is no ROS name; start with a letter, and use letters, digits and _")
+        check_camera_names(self.cameras)
         if self.calibration and self.mm_per_px:
             raise LadiError("set calibration or mm_per_px, not both")
         if not self.calibration and len(self.cameras) > 1:

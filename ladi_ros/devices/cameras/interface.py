@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Protocol
 
+import cv2
 import numpy as np
 
 from ladi_ros.errors import LadiError
@@ -16,6 +17,12 @@ class CameraFault(LadiError):
 class Frame:
     pixels: np.ndarray
     encoding: str = "bgr8"  # as in sensor_msgs/Image
+
+    def to_bgr(self) -> np.ndarray:
+        if self.encoding == "bgr8":
+            return self.pixels
+        source = self.encoding.removesuffix("8").upper().replace("BAYER_", "Bayer").replace("MONO", "GRAY")
+        return cv2.cvtColor(self.pixels, getattr(cv2, f"COLOR_{source}2BGR"))
 
 
 @dataclass(frozen=True)

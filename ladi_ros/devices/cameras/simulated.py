@@ -10,6 +10,7 @@ from ladi_ros.imaging.calibration import Calibration
 from ladi_ros.simulation.hides import SimulatedHide, render_hide, render_table
 
 EMPTY_TABLE = "empty"  # a hide id that starts so leaves the table bare
+ASKEW = "askew"  # and one that starts so lies partly beyond it
 
 
 def simulated_hide(
@@ -18,7 +19,8 @@ def simulated_hide(
     """The hide that lies on the table under this id. Every camera arrives at the same one, even after a restart."""
     number = re.search(r"\d{1,18}$", hide_id)
     seed = settings.seed + (int(number[0]) if number else zlib.crc32(hide_id.encode()))
-    return render_hide(seed, *_table(settings, calibration), settings.look)
+    offset = (0.15 * hide_id.startswith(ASKEW), 0.0)
+    return render_hide(seed, *_table(settings, calibration), settings.look, offset=offset)
 
 
 class SimulatedCamera:

@@ -22,6 +22,10 @@ class ModbusSettings:
     parity: str = setting("E", "Parity of an RTU line: even, odd or none.", choices=("E", "O", "N"))
     stop_bits: int = setting(1, "Stop bits of an RTU line.", choices=(1, 2))
 
+    def __post_init__(self) -> None:
+        if len(set(self.addresses)) < len(self.addresses):
+            raise LadiError("modbus.addresses has the same address twice")
+
 
 @dataclass(frozen=True)
 class SimulatedLightSettings:

@@ -1,0 +1,183 @@
+"""`ladi doctor`: check a cell's configuration, devices, calibration and folders, and say how to mend each fault."""
+
+import argparse
+import pkgutil
+from collections.abc import Callable
+from contextlib import ExitStack, closing
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import TypeVar
+
+import numpy as np
+
+import ladi_ros.nodes
+from ladi_ros.cli.cell_file import CellFile, add_config_arguments
+from ladi_ros.cli.main import FAILED, READY
+from ladi_ros.cli.ros import require_ros
+from ladi_ros.devices.cameras.camera import Camera
+from ladi_ros.devices.cameras.interface import Scene
+from ladi_ros.devices.cameras.settings import CameraSettings
+from ladi_ros.devices.lights.lighting import Lighting, controller_for
+from ladi_ros.devices.lights.settings import LightSettings
+from ladi_ros.errors import LadiError
+from ladi_ros.imaging.calibration import load_calibration
+from ladi_ros.imaging.settings import PreprocessingSettings
+from ladi_ros.imaging.stitching import Stitcher
+from ladi_ros.nodes.cutter_settings import CutterSettings, check_link, check_profile, check_store
+from ladi_ros.nodes.settings import CellSettings, PostprocessingSettings, SegmentationSettings
+from ladi_ros.segmentation.library import Library
+
+T = TypeVar("T")
+RECEIVE_BUFFER_LIMIT = Path("/proc/sys/net/core/rmem_max")
+CAMERA_CURES = {
+    "aravis": "check its power, cable and settings, that this PC is on its subnet, and that the cell is stopped",
+    "uvc": "check its cable and settings; `ls /dev/v4l/by-id` shows the cameras' serial numbers",
+}
+LIGHT_CURE = "check the controller's power, cable and settings; a serial port needs this user in the group dialout"
+CALIBRATE = "calibrate with `ladi calibrate`, and name its file as calibration"
+
+
+class Findings:
+    def __init__(self) -> None:
+        self.faults = 0
+
+    def say(self, verdict: str, subject: str, text: str) -> None:
+        print(f"{verdict:5}  {subject}: {text}", flush=True)
+
+    def check(self, subject: str, test: Callable[[], T], cure: str = "") -> T | None:
+        """The test's result, or None after a fault. A result that is text is shown."""
+        try:
+            result = test()
+        except (LadiError, OSError) as error:
+            self.faults += 1
+            self.say(
+                "FAULT", subject, str(error).removeprefix(f"{subject}: ") + (f"\n       fix: {cure}" if cure else "")
+            )
+            return None
+        if isinstance(result, str):
+            self.say("ok", subject, result)
+        return result
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add_config_arguments(parser)
+
+
+def run(args: argparse.Namespace) -> int:
+    file, found = CellFile(args.config, args.namespace), Findings()
+
+    def settings(kind: type[T], node: str) -> T | None:
+        return found.check("configuration", partial(file.settings, kind, node), f"edit {file.path}")
+
+    cell, lights = settings(CellSettings, "cell"), settings(LightSettings, "lighting_control")
+    cameras = {name: settings(CameraSettings, f"{name}/camera_driver") for name in (cell.cameras if cell else ())}
+    table, cutter = settings(PreprocessingSettings, "preprocessing"), settings(CutterSettings, "cutter_interface")
+    recipes, _ = settings(SegmentationSettings, "segmentation"), settings(PostprocessingSettings, "postprocessing")
+    if cell:
+        found.check("configuration", partial(_sections, file, cell), "correct its name, or remove it")
+        if lights and not found.check("configuration", partial(lights.levels, cell.light_pattern), "set light_pattern"):
+            lights = None
+    found.check("ROS 2", require_ros)
+    stitcher = found.check("calibration", partial(_calibration, table, found), CALIBRATE) if table else None
+    if cell:
+        frames = _try_devices(found, cell, cameras, lights)
+        if stitcher and len(frames) == len(cameras):
+            cure = "put the cameras back as they were calibrated, or calibrate again"
+            found.check("table image", lambda: "{1} x {0} pixels".format(*stitcher.stitch(frames).shape), cure)
+    if recipes:
+        found.check("recipes", partial(_recipes, recipes), "teach that recipe again, or remove it")
+    if cutter:
+        for subject, test in (("cutter profile", check_profile), ("cutter link", check_link), ("store", check_store)):
+            found.check(subject, partial(test, cutter))
+    print(f"{found.faults} to fix" if found.faults else "no faults found")
+    return FAILED if found.faults else READY
+
+
+def _sections(file: CellFile, cell: CellSettings) -> str:
+    """ROS ignores a section with a misspelt name, and that node would run on its defaults."""
+    nodes = [module.name for module in pkgutil.iter_modules(ladi_ros.nodes.__path__) if module.name != "camera_driver"]
+    if strays := file.sections_for_none_of(nodes + [f"{name}/camera_driver" for name in cell.cameras]):
+        raise LadiError(f"the section {strays[0]} is for no node of this cell")
+    return f"every section of {file.path} is for a node"
+
+
+def _calibration(table: PreprocessingSettings, found: Findings) -> Stitcher | None:
+    if not table.calibration:
+        found.say("note", "calibration", "none: mm_per_px corrects no lens, and knows nothing of the cutter's origin")
+        return None
+    calibration = load_calibration(table.calibration)
+    table.check_against(calibration)
+    stitcher = Stitcher(calibration)
+    width, height = np.array(calibration.size) * calibration.placement.mm_per_px
+    thickness = calibration.leather_thickness_mm
+    found.say("ok", "calibration", f"a table of {width:.0f} x {height:.0f} mm, for leather of {thickness:g} mm")
+    return stitcher
+
+
+def _try_devices(
+    found: Findings, cell: CellSettings, wanted: dict[str, CameraSettings | None], lights: LightSettings | None
+) -> dict[str, np.ndarray]:
+    """Each camera's picture under the cell's lights."""
+    frames: dict[str, np.ndarray] = {}
+    with ExitStack() as devices:
+        opened = [_open(found, devices, name, settings) for name, settings in wanted.items() if settings]
+        cameras = [camera for camera in opened if camera]
+        if not lights or not found.check("lights", partial(_lights, lights), LIGHT_CURE):
+            return frames
+        if not cameras:  # a running cell may have them, and then its lights are best left alone
+            return frames
+        lighting = Lighting(lights)
+        devices.callback(found.check, "lights", lighting.close, LIGHT_CURE)
+        if found.check("lights", partial(_switch_on, lighting, cell.light_pattern), LIGHT_CURE):
+            for camera in cameras:
+                cure = "check its exposure_ms, gain, aperture and lens cap; for partial frames, its cable and MTU"
+                found.check(f"camera {camera.name}", partial(_picture, camera, lighting, frames), cure)
+    return frames
+
+
+def _open(found: Findings, devices: ExitStack, name: str, settings: CameraSettings) -> Camera | None:
+    subject = f"camera {name}"
+    if settings.driver != "simulated" or not (settings.calibration and settings.calibration.exists()):
+        settings = replace(settings, calibration=None)  # it has a check of its own
+    camera = found.check(subject, partial(Camera, name, settings))
+    if not camera or not found.check(
+        subject, devices.enter_context(closing(camera)).check, CAMERA_CURES.get(settings.driver, "")
+    ):
+        return None
+    if settings.driver in ("simulated", "folder"):
+        found.say("note", subject, "it does not show the real table, so nothing that it gives may be cut")
+    elif settings.driver == "aravis" and settings.address and _small_receive_buffer():
+        found.say("note", subject, "if frames come partial, run `sudo sysctl -w net.core.rmem_max=67108864`")
+    return camera
+
+
+def _small_receive_buffer() -> bool:
+    return RECEIVE_BUFFER_LIMIT.exists() and int(RECEIVE_BUFFER_LIMIT.read_text()) < 2**24
+
+
+def _lights(lights: LightSettings) -> str:
+    return f"{len(controller_for(lights).read())} channels answer ({lights.driver})"
+
+
+def _switch_on(lighting: Lighting, pattern: str) -> str:
+    lighting.show(pattern)
+    return f"the pattern {pattern} was set and read back"
+
+
+def _picture(camera: Camera, lighting: Lighting, frames: dict[str, np.ndarray]) -> str:
+    image = camera.grab(Scene("doctor", lighting.levels)).to_bgr()
+    brightest = image[::8, ::8].max(axis=2)
+    if np.percentile(brightest, 99) < 25:
+        raise LadiError("the picture is nearly black")
+    if (burnt := (brightest == 255).mean()) > 0.1:
+        raise LadiError(f"{burnt:.0%} of the picture is burnt out, where no mark can be seen")
+    frames[camera.name] = image
+    return f"a whole frame of {image.shape[1]} x {image.shape[0]}, mean brightness {image.mean():.0f} of 255"
+
+
+def _recipes(settings: SegmentationSettings) -> str:
+    library = Library(settings.recipes)
+    for name in filter(None, [*library.names(), settings.default_recipe]):
+        library.read(name)
+    return ", ".join(library.names()) or f"none in {settings.recipes}, so hides are inspected untaught"

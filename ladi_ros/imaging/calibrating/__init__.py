@@ -1,0 +1,1 @@
+"""From pictures of a printed board to a calibration."""

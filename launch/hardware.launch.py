@@ -1,0 +1,37 @@
+"""The whole cell on a real table. A node that ends is restarted. It takes the arguments of pipeline.launch.py too."""
+
+from pathlib import Path
+
+from launch import LaunchDescription
+from launch.actions import DeclareLaunchArgument, IncludeLaunchDescription
+from launch.conditions import IfCondition
+from launch.substitutions import LaunchConfiguration
+from launch_ros.actions import Node
+
+HERE = Path(__file__).parent
+NODES = "cell,lighting_control,camera_driver,preprocessing,segmentation,postprocessing,cutter_interface"
+SWITCH = ["true", "false"]
+
+
+def generate_launch_description() -> LaunchDescription:
+    return LaunchDescription(
+        [
+            DeclareLaunchArgument(
+                "config", default_value="~/ladi/hardware.yaml", description="Your copy of config/hardware.yaml."
+            ),
+            DeclareLaunchArgument("nodes", default_value=NODES, description="The nodes to start on this PC."),
+            DeclareLaunchArgument(
+                "respawn", default_value="true", choices=SWITCH, description="Restart a node that ends."
+            ),
+            DeclareLaunchArgument("rviz", default_value="false", choices=SWITCH, description="Show each hide in RViz."),
+            IncludeLaunchDescription(str(HERE / "pipeline.launch.py")),
+            Node(
+                package="rviz2",
+                executable="rviz2",
+                namespace=LaunchConfiguration("namespace"),
+                arguments=["--display-config", str(HERE.parent / "config" / "cell.rviz")],
+                additional_env={"ROS_AUTOMATIC_DISCOVERY_RANGE": LaunchConfiguration("discovery")},
+                condition=IfCondition(LaunchConfiguration("rviz")),
+            ),
+        ]
+    )
