@@ -15,6 +15,7 @@ from ladi_ros.hide import FIRST_PEN
 IMAGE_SUFFIXES = (".png", ".jpg", ".jpeg", ".tif", ".tiff", ".bmp")
 MAX_PIXELS = 200_000_000
 MAX_PENS = 16
+JPEG_END = b"\xff\xd9"
 LAST_CLASS = FIRST_PEN + MAX_PENS - 1
 
 Image.MAX_IMAGE_PIXELS = None  # Pillow's limit is lower than ours, which _opened checks
@@ -72,18 +73,26 @@ def _opened(path: Path | str) -> Iterator[Image.Image]:
 
 
 def _decode_plain(path: Path | str, picture: Image.Image) -> np.ndarray | None:
-    """OpenCV decodes straight to BGR, but pads a truncated file; so it only gets files that are plainly whole."""
-    if picture.format not in ("JPEG", "BMP") or picture.mode != "RGB":
-        return None
-    if picture.getexif().get(ExifTags.Base.Orientation, 1) != 1:
-        return None
-    content = np.fromfile(path, np.uint8)
-    if picture.format == "JPEG":
-        whole = content[-2:].tobytes() == b"\xff\xd9"
-    else:
-        _, _, start, (layout, row_bytes, *_) = picture.tile[0]  # type: ignore[attr-defined]
-        whole = layout == "BGR" and len(content) >= start + row_bytes * picture.height
-    return cv2.imdecode(content, cv2.IMREAD_COLOR | cv2.IMREAD_IGNORE_ORIENTATION) if whole else None
+    """What cameras write goes straight into one BGR array. Pillow would make three copies."""
+    if picture.format == "BMP" and picture.tile[0][0] == "raw":  # type: ignore[attr-defined]
+        _, _, start, (layout, row_bytes, direction) = picture.tile[0]  # type: ignore[attr-defined]
+        if layout == "BGR":
+            return _read_rows(path, picture.size, start, row_bytes, direction)
+    if (picture.format, picture.mode) == ("JPEG", "RGB") and picture.getexif().get(ExifTags.Base.Orientation, 1) == 1:
+        content = np.fromfile(path, np.uint8)
+        if content[-2:].tobytes() == JPEG_END:  # OpenCV would pad a truncated file
+            return cv2.imdecode(content, cv2.IMREAD_COLOR | cv2.IMREAD_IGNORE_ORIENTATION)
+    return None
+
+
+def _read_rows(path: Path | str, size: tuple[int, int], start: int, row_bytes: int, direction: int) -> np.ndarray:
+    image = np.empty((size[1], size[0], 3), np.uint8)
+    with Path(path).open("rb", buffering=0) as file:
+        for number, row in enumerate(image[::direction]):
+            file.seek(start + number * row_bytes)
+            if file.readinto(row) < row.nbytes:
+                raise EOFError(f"it ends after {number} of {len(image)} rows")
+    return image
 
 
 def _class_numbers(path: Path | str, picture: Image.Image) -> np.ndarray:

@@ -61,6 +61,13 @@ def test_any_file_name(tmp_path, name):
     assert_same(read_image(tmp_path / name), BGR)
 
 
+def test_a_bmp_may_be_stored_top_down(tmp_path):
+    PICTURE.save(path := tmp_path / "camera.bmp")
+    content = path.read_bytes()
+    path.write_bytes(content[:22] + struct.pack("<i", -PICTURE.height) + content[26:])
+    assert np.array_equal(read_image(path), BGR[::-1])
+
+
 def test_jpeg_with_a_trailer_is_whole(tmp_path):
     PICTURE.save(path := tmp_path / "phone.jpg")
     path.write_bytes(path.read_bytes() + b"a phone's own data")
@@ -79,6 +86,7 @@ def test_jpeg_with_a_trailer_is_whole(tmp_path):
     ],
 )
 @pytest.mark.parametrize("kept", [0, 0.001, 0.5, 0.97])
+@pytest.mark.filterwarnings("ignore::UserWarning")  # pytest drops the product's own filter
 def test_a_truncated_file_gets_one_line(tmp_path, capfd, suffix, options, kept):
     noise = np.random.default_rng(0).integers(0, 256, (120, 150, 3), np.uint8)
     Image.fromarray(noise).save(path := tmp_path / f"cut.{suffix}", **options)
