@@ -27,11 +27,11 @@ from typing import Any
 import cv2
 import numpy as np
 import shapely
+from ladi_ros.action import Inspect
+from ladi_ros.msg import Failure, Outcome
 from soak_audit import ENDS, audit_ends, audit_files
 
-from ladi_ros.action import Inspect
 from ladi_ros.devices.cutters.simulated import SimulatedCutter
-from ladi_ros.msg import Failure, Outcome
 from ladi_ros.nodes.client import Client
 from ladi_ros.nodes.processes import Processes
 from ladi_ros.simulation.hides import render_hide

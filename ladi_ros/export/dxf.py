@@ -19,11 +19,15 @@ def to_dxf(hide_map: HideMap, profile: Profile) -> bytes:
     old = profile.dxf_version == "R12"  # has neither units nor light polylines
     document = Drawing.new("R12") if old else ezdxf.new("R2000", units=INSUNITS[profile.units])
     space = document.modelspace()
-    for number, layer in enumerate(layers(hide_map, profile, GRID_MM)):
+    drawn, unit = layers(hide_map, profile, GRID_MM), MM_PER_UNIT[profile.units]
+    if drawn:  # some importers take the drawing's size from its header
+        everything = np.vstack([ring for layer in drawn for ring in layer.rings]) / unit
+        space.dxf.extmin, space.dxf.extmax = (*everything.min(0).tolist(), 0), (*everything.max(0).tolist(), 0)
+    for number, layer in enumerate(drawn):
         if layer.name not in document.layers:
             document.layers.add(layer.name, color=COLOUR_NUMBERS[min(number, len(COLOUR_NUMBERS) - 1)])
         for ring in layer.rings:
-            corners, attributes = np.round(ring / MM_PER_UNIT[profile.units], 8), {"layer": layer.name}
+            corners, attributes = np.round(ring / unit, 8), {"layer": layer.name}
             if old:
                 space.add_polyline2d(corners.tolist(), close=True, dxfattribs=attributes)
             else:  # all at once, with zero widths and bulges: ezdxf copies the array for each corner that it adds

@@ -21,12 +21,12 @@ BLACK: Colour = (0, 0, 0)
 ToPixels = Callable[[np.ndarray], np.ndarray]
 
 
-def draw_overlay(hide_map: HideMap, image: np.ndarray, placement: Placement, numbered: bool = False) -> np.ndarray:
+def draw_overlay(hide_map: HideMap, image: np.ndarray, placement: Placement, for_print: bool = False) -> np.ndarray:
     """Zones carry their grade as colour, hatching and a tag; uncertain ones are dashed and have a question mark.
 
-    If `numbered`, the tags count the zones and then the holes, for a list to refer to.
+    For print the picture is paler, and the tags count the zones and then the holes, for a list to refer to.
     """
-    canvas = reduced(image)
+    canvas = reduced(image) // 2 + 127 if for_print else reduced(image)
     scale = np.array(canvas.shape[1::-1]) / image.shape[1::-1]
 
     def to_pixels(points: np.ndarray) -> np.ndarray:
@@ -45,9 +45,9 @@ def draw_overlay(hide_map: HideMap, image: np.ndarray, placement: Placement, num
         edges = rings(zone.shape)
         _lines(canvas, _dashes(edges) if zone.uncertain else edges, grade_colour(zone.grade))
     for number, zone in enumerate(hide_map.zones, 1):
-        text = f"{number if numbered else zone.grade}{'?' * zone.uncertain}"
+        text = f"{number if for_print else zone.grade}{'?' * zone.uncertain}"
         _label(canvas, rings(zone.shape), text, grade_colour(zone.grade))
-    for number, hole in enumerate(hide_map.holes if numbered else (), len(hide_map.zones) + 1):
+    for number, hole in enumerate(hide_map.holes if for_print else (), len(hide_map.zones) + 1):
         _label(canvas, rings(hole), str(number), HOLE)
     _status(canvas, hide_map, to_pixels)
     return canvas

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ladi_ros.errors import LadiError
-from ladi_ros.settings import load, setting
+from ladi_ros.settings import load, read_yaml, setting
 
 DIRECTIONS = {"right": (1, 0), "left": (-1, 0), "up": (0, 1), "down": (0, -1)}
 MM_PER_UNIT = {"mm": 1.0, "cm": 10.0, "m": 1000.0, "inch": 25.4}
@@ -56,4 +56,6 @@ class Profile:
 
 
 def load_profile(path: str | Path) -> Profile:
+    if not read_yaml(Path(path)):  # a file that lost its content must not pass for the default
+        raise LadiError(f"{path}: the profile is empty")
     return load(Profile, Path(path))

@@ -18,6 +18,7 @@ STYLE = """
 body { font: 9.5pt/1.35 sans-serif; color: #111; background: #fff; max-width: 186mm; margin: 0 auto }
 header { display: flex; justify-content: space-between; align-items: center; gap: 6mm; margin: 2mm 0 }
 h1 { font-size: 17pt; margin: 0; overflow-wrap: anywhere }
+small { font-weight: normal }
 h2 { font-size: 10.5pt; margin: 3mm 0 1mm; break-after: avoid }
 .state { font-size: 12pt; font-weight: bold; text-transform: uppercase; border: 2px solid; padding: 1mm 3mm }
 .reason { border-left: 2mm solid #fc0; padding-left: 2mm; margin: 1mm 0 }
@@ -26,9 +27,9 @@ img { display: block; max-width: 100%; max-height: 118mm; margin: 0 auto }
 table { border-collapse: collapse; width: 100% }
 tr { break-inside: avoid }
 th, td { border-bottom: 1px solid #ccc; padding: 0.3mm 1mm; text-align: left; vertical-align: top }
-td { overflow-wrap: anywhere }
+.facts td { overflow-wrap: anywhere }
 .numbers :is(th, td):nth-last-child(-n + 3) { text-align: right; font-variant-numeric: tabular-nums }
-.defects { font-size: 8pt }
+.defects { font-size: 7.5pt; line-height: 1.2; grid-template-columns: 1fr 1fr 1fr; gap: 5mm }
 .key { display: inline-block; width: 7mm; height: 3mm; margin-right: 2mm; border: 1px solid; print-color-adjust: exact }
 """
 
@@ -44,7 +45,7 @@ def sheet_html(
     """With no image, the map is drawn on plain grey."""
     if image is None:
         image, placement = _backdrop(hide_map)
-    picture = base64.b64encode(photo_jpeg(draw_overlay(hide_map, image, placement, numbered=True))).decode()
+    picture = base64.b64encode(photo_jpeg(draw_overlay(hide_map, image, placement, for_print=True))).decode()
     reasons = "".join(f'<p class="reason">{escape(reason.text)}</p>' for reason in hide_map.reasons)
     rows = "".join(f"<tr><th>{escape(name)}</th><td>{escape(value)}</td></tr>" for name, value in facts)
     return f"""<!DOCTYPE html>
@@ -54,8 +55,11 @@ def sheet_html(
 <header><h1>Hide {escape(title)}</h1><span class="state">{escape(state)}</span></header>
 {reasons}
 <img alt="The hide with its zones" src="data:image/jpeg;base64,{picture}">
-<div class="pair"><div><h2>Inspection</h2><table>{rows}</table></div><div><h2>Areas</h2>{_areas(hide_map)}</div></div>
-<h2>Defects and holes</h2>
+<div class="pair">
+<div><h2>Inspection</h2><table class="facts">{rows}</table></div>
+<div><h2>Areas</h2>{_areas(hide_map)}</div>
+</div>
+<h2>Defects and holes <small>(x and y in mm; ? is uncertain)</small></h2>
 {_defects(hide_map)}
 </body></html>
 """
@@ -77,16 +81,16 @@ def _areas(hide_map: HideMap) -> str:
 
 
 def _defects(hide_map: HideMap) -> str:
-    """Numbered as in the picture, in two columns."""
-    items = [(str(zone.grade), zone.kind + ", uncertain" * zone.uncertain, zone.shape) for zone in hide_map.zones]
+    """Numbered as in the picture, in three columns."""
+    items = [(str(zone.grade), zone.kind + "?" * zone.uncertain, zone.shape) for zone in hide_map.zones]
     items += [("", "hole", hole) for hole in hide_map.holes]
     rows = [
         (str(number), grade, escape(kind), f"{shape.area / 100:.1f}", f"{middle.x:.0f}", f"{middle.y:.0f}")
         for number, (grade, kind, shape) in enumerate(items, 1)
         if not (middle := shape.representative_point()).is_empty
     ]
-    half, heads = (len(rows) + 1) // 2, ("No.", "Grade", "Kind", "cm²", "x mm", "y mm")
-    tables = "".join(_table(heads, part) for part in (rows[:half], rows[half:]) if part)
+    length, heads = (len(rows) + 2) // 3 or 1, ("No.", "Grade", "Kind", "cm²", "x", "y")
+    tables = "".join(_table(heads, rows[start : start + length]) for start in range(0, len(rows), length))
     return f'<div class="pair defects">{tables}</div>' if rows else "<p>None found.</p>"
 
 

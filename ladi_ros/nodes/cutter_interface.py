@@ -2,6 +2,7 @@
 
 import threading
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 from diagnostic_msgs.msg import DiagnosticStatus
@@ -68,7 +69,9 @@ class CutterInterface(LadiNode):
     def _end(self, message: msg.HideMap, act: Callable[..., tuple[Record, list[Path]]]) -> msg.Outcome:
         capture = message.capture
         try:
-            record, files = act(record_of(capture), messages.hide_map_from_message(message), self._table(capture.id))
+            record, files = act(
+                record_of(capture), messages.hide_map_from_message(message), partial(self._table, capture.id)
+            )
         except Exception as error:
             return self._fail(_failure(capture, *self.explain(error)))
         state = msg.Outcome.PENDING if record.state == SENDING else record.state

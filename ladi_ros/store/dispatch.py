@@ -1,9 +1,9 @@
 """A capture's way through the store, from being opened to its one end. The cutter interface is this, on ROS."""
 
 import fcntl
-import math
 import shutil
 import time
+from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import suppress
 from dataclasses import replace
@@ -24,9 +24,9 @@ from ladi_ros.store.record import DELIVERED, FAILED, FILED, HELD, INSPECTING, PE
 from ladi_ros.store.settings import StoreSettings
 
 Table = tuple[np.ndarray, Placement]
+FetchTable = Callable[[], Table | None]  # may wait, so it is called only once the cutter has its file
 PATIENCE = 5.0  # seconds that a caller waits for the cutter before hearing that the hide is pending
 LONGEST_TEXT = 256
-SAME_OUTLINE = 0.02  # two looks at one hide differ by less than this in area and perimeter, however it lies
 FROM_CAPTURE = ("stamp_ns", "recipe", "recipe_digest", "calibration", "calibration_digest")
 
 
@@ -76,41 +76,37 @@ class Dispatch:
             raise LadiError(f"hide {record.name!r} has ended already ({record.note})")
         return record
 
-    def deliver(self, capture: Record, hide_map: HideMap, table: Table | None) -> tuple[Record, list[Path]]:
+    def deliver(self, capture: Record, hide_map: HideMap, table: FetchTable) -> tuple[Record, list[Path]]:
         """Record an opened capture's map, then send or hold it. If this raises, the cutter has got nothing."""
-        record, image = self.opened(capture.capture_id), table[0] if table else None
+        record = self.opened(capture.capture_id)
         check_shapes(hide_map)
         earlier = self._waiting_namesakes(record) if hide_map.outline else []
-        same = [other for other in earlier if _same_hide(self.database.hide_map(other.capture_id), hide_map)]
+        same = [other for other in earlier if review.same_hide(self.database.hide_map(other.capture_id), hide_map)]
         if len(same) < len(earlier):
             text = "A hide of another shape with this id is waiting for the cutter; check both ids."
             hide_map = replace(hide_map, reasons=(*hide_map.reasons, Reason("duplicate_id", text)))
         for other in same:
             review.supersede(self.database, other)
-        fields = {name: getattr(capture, name) for name in FROM_CAPTURE} | _placed(table)
-        fields |= {"stem": same[0].stem if same else ""}
-        if hide_map.status == "held":
-            if image is not None:  # no cutter is waiting, and the operator cannot review without it
-                self.clerk.shelf.keep_image(record, image)
+        fields = {name: getattr(capture, name) for name in FROM_CAPTURE} | {"stem": same[0].stem if same else ""}
+        if held := hide_map.status == "held":
+            image = self._take_picture(record, table, keep=True)
             record = self.database.change(record, HELD, _why_held(hide_map), hide_map, **fields)
         else:
             record = self.send(self.database.change(record, PENDING, "ready", hide_map, **fields))
         files = [Path(record.file)] if record.state == DELIVERED and record.file else []
         try:
+            image = image if held else self._take_picture(record, table, keep=False)
             files += self.clerk.file(record.capture_id, image)
+            self.clerk.keep_later(record, None if held else image)
         except Exception as error:  # the hide's fate is settled, and the store has its map
             self.clerk.fault = f"the result files of hide {record.name!r} could not be written: {error}"
-        self.clerk.keep_later(record, None if hide_map.status == "held" else image)
         return record, files
 
-    def file(self, capture: Record, hide_map: HideMap, table: Table | None) -> tuple[Record, list[Path]]:
+    def file(self, capture: Record, hide_map: HideMap, table: FetchTable) -> tuple[Record, list[Path]]:
         """End a capture that no goal opened, as files in the output folder."""
         self._check_room()
-        record, image = self.database.add(replace(capture, **_placed(table)), "came with no goal"), table and table[0]
-        held = hide_map.status == "held"
-        if held and image is not None:
-            self.clerk.shelf.keep_image(record, image)
-        record = self.database.change(record, record.state, "inspected", hide_map)
+        record, held = self.database.add(capture, "came with no goal", hide_map), hide_map.status == "held"
+        image = self._take_picture(record, table, keep=held)
         files = self.clerk.file(record.capture_id, image)
         record = self.database.change(record, *((HELD, _why_held(hide_map)) if held else (FILED, "ready")))
         self.clerk.keep_later(record, None if held else image)
@@ -147,6 +143,17 @@ class Dispatch:
             finished.result()
         self._round = self._round or self._sender.submit(self.courier.retry)
 
+    def _take_picture(self, record: Record, table: FetchTable, keep: bool) -> np.ndarray | None:
+        """A held hide's is kept at once: no cutter is waiting, and the operator cannot review without it."""
+        if (fetched := table()) is None:
+            return None
+        image, placement = fetched
+        x, y = placement.origin
+        self.database.annotate(record.capture_id, mm_per_px=placement.mm_per_px, origin_x_mm=x, origin_y_mm=y)
+        if keep:
+            self.clerk.shelf.keep_image(record, image)
+        return image
+
     def _waiting_namesakes(self, record: Record) -> list[Record]:
         others = self.database.search(Search(hide_id=record.hide_id, lot=record.lot, states=(PENDING, DELIVERED)))
         waiting = [other for other in others if other.state == PENDING or (other.file and Path(other.file).exists())]
@@ -169,19 +176,5 @@ class Dispatch:
             )
 
 
-def _placed(table: Table | None) -> dict:
-    if table is None:
-        return {}
-    placement = table[1]
-    return {"mm_per_px": placement.mm_per_px, "origin_x_mm": placement.origin[0], "origin_y_mm": placement.origin[1]}
-
-
 def _why_held(hide_map: HideMap) -> str:
     return " ".join(reason.text for reason in hide_map.reasons) or "No hide is in view."
-
-
-def _same_hide(one: HideMap | None, other: HideMap) -> bool:
-    if one is None or one.outline is None or other.outline is None:
-        return False
-    sizes = ((one.outline.area, other.outline.area), (one.outline.length, other.outline.length))
-    return all(math.isclose(*pair, rel_tol=SAME_OUTLINE) for pair in sizes)

@@ -36,8 +36,10 @@ def hide_sheet(database: Database, capture_id: str) -> Report:
         "Recipe": _document(record.recipe, record.recipe_digest) or "none (untaught)",
         "Calibration": _document(record.calibration, record.calibration_digest) or "none (plain scale)",
         "Edits": str(edits or "none"),
-        "Capture": record.capture_id,
+        "Capture": record.capture_id[:12],
     }
+    if record.note.startswith("edited"):  # which says if the cutter has an earlier map than this sheet
+        facts["Edits"] += f" ({record.note})"
     page = sheet_html(
         record.name, record.state, [*facts.items()], hide_map, Shelf(database).image(record), record.placement
     )

@@ -1,5 +1,6 @@
 """What the operator can do to a recorded hide. Each takes the record as it was seen, and fails if that is stale."""
 
+import math
 from dataclasses import replace
 from pathlib import Path
 
@@ -7,7 +8,9 @@ from ladi_ros.errors import LadiError
 from ladi_ros.hide import HideMap, Reason
 from ladi_ros.store.courier import UNCONFIRMED
 from ladi_ros.store.database import Database
-from ladi_ros.store.record import DELIVERED, FILED, HELD, PENDING, REJECTED, Record
+from ladi_ros.store.record import DELIVERED, FILED, HELD, PENDING, REJECTED, SENDING, Record, Search
+
+SAME_OUTLINE = 0.02  # two looks at one hide differ by less than this in area and perimeter, however it lies
 
 
 def edit(database: Database, seen: Record, edited: HideMap, note: str = "") -> Record:
@@ -24,6 +27,7 @@ def release(database: Database, seen: Record, note: str = "") -> Record:
     hide_map = _map(database, seen, "released", HELD, FILED)
     if hide_map.outline is None:
         raise LadiError(f"hide {seen.name!r} has no outline to cut; inspect it again")
+    _refuse_if_outdated(database, seen, hide_map)
     _withdraw_file(database, seen)
     return database.change(seen, PENDING, _noted("released", note), replace(hide_map, reasons=()))
 
@@ -36,7 +40,7 @@ def reject(database: Database, seen: Record, note: str = "") -> Record:
 
 
 def redeliver(database: Database, seen: Record, note: str = "") -> Record:
-    _map(database, seen, "redelivered", DELIVERED)
+    _refuse_if_outdated(database, seen, _map(database, seen, "redelivered", DELIVERED))
     _withdraw_file(database, seen)
     return database.change(seen, PENDING, _noted("redelivery asked for", note))
 
@@ -55,6 +59,21 @@ def supersede(database: Database, earlier: Record) -> None:
         reject(database, earlier, "inspected again")
     else:
         _withdraw_file(database, earlier)
+
+
+def same_hide(one: HideMap | None, other: HideMap) -> bool:
+    if one is None or one.outline is None or other.outline is None:
+        return False
+    sizes = ((one.outline.area, other.outline.area), (one.outline.length, other.outline.length))
+    return all(math.isclose(*pair, rel_tol=SAME_OUTLINE) for pair in sizes)
+
+
+def _refuse_if_outdated(database: Database, seen: Record, hide_map: HideMap) -> None:
+    """A later inspection of the same hide may have a mark that this one lacks."""
+    namesakes = Search(hide_id=seen.hide_id, lot=seen.lot, states=(PENDING, SENDING, DELIVERED, HELD))
+    for other in database.search(namesakes) if seen.hide_id else ():
+        if other.number > seen.number and other.deadline and same_hide(database.hide_map(other.capture_id), hide_map):
+            raise LadiError(f"hide {seen.name!r} has been inspected again since; use that result ({other.state})")
 
 
 def _withdraw_file(database: Database, seen: Record) -> None:

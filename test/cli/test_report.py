@@ -71,7 +71,7 @@ def test_the_sheet(reports):
         "Grade 1|0.250|2.69|12.5",
         "Grade 2|0.250|2.69|12.5",
         "Usable|1.490|16.04|74.5",
-        "2|2|edge, uncertain|5000.0|500|250",
+        "2|2|edge?|5000.0|500|250",
         "Species|cattle",
         "Recipe|brown",
         "Calibration|table-2",

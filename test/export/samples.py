@@ -22,7 +22,10 @@ HELD = replace(READY, reasons=(Reason("untaught_ink", "Ink of a colour that was 
 OTHER_HIDE = HideMap(shapely.box(30, 30, 200, 250))
 PLACEMENT = Placement(1.0)
 IMAGE = np.random.default_rng(0).integers(90, 110, (300, 400, 3), np.uint8)
-TABLE = (IMAGE, PLACEMENT)
+
+
+def fetch_table():
+    return IMAGE, PLACEMENT
 
 
 def blob(random, x, y, radius, roughness):

@@ -69,6 +69,7 @@ def test_units(units, millimetres, code, tmp_path):
     assert outline.hausdorff_distance(OUTLINE) < 0.001, "an SVG is at true size in any units"
     (tmp_path / "a.dxf").write_bytes(cutter_file(READY, Profile(units=units)))
     document = ezdxf.readfile(tmp_path / "a.dxf")
+    assert document.header["$EXTMAX"][0] == pytest.approx(380 / millimetres)
     assert document.header["$INSUNITS"] == code and not document.audit().has_errors
 
 
@@ -156,3 +157,9 @@ def test_no_profile_lowers_a_tool_unless_told_to(profile):
 def test_wrong_profiles_are_named(values, complaint):
     with pytest.raises(LadiError, match=complaint):
         fill(Profile, values)
+
+
+def test_an_empty_profile_is_not_the_default(tmp_path):
+    (tmp_path / "a.yaml").touch()
+    with pytest.raises(LadiError, match="empty"):
+        load_profile(tmp_path / "a.yaml")

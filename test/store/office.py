@@ -3,7 +3,7 @@
 import uuid
 from dataclasses import replace
 
-from export.samples import READY, TABLE
+from export.samples import READY, fetch_table
 
 from ladi_ros.devices.cutters.hot_folder import HotFolder
 from ladi_ros.export.profile import Profile
@@ -34,7 +34,7 @@ class Office:
         return capture
 
     def inspect(self, hide_id, hide_map=READY, **fields):
-        record, _ = self.dispatch.deliver(self.open(hide_id, **fields), hide_map, TABLE)
+        record, _ = self.dispatch.deliver(self.open(hide_id, **fields), hide_map, fetch_table)
         self.dispatch.clerk.finish()
         return self.now(record)
 

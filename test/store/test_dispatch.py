@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 import shapely
 from export.readers import read_dxf
-from export.samples import HELD, IMAGE, OTHER_HIDE, READY, TABLE
+from export.samples import HELD, IMAGE, OTHER_HIDE, PLACEMENT, READY, fetch_table
 
 from ladi_ros.errors import LadiError
 from ladi_ros.hide import Zone
@@ -17,13 +17,13 @@ ONE_MORE_MARK = replace(READY, zones=(*READY.zones, Zone(shapely.box(30, 100, 50
 
 def test_everything_about_a_hide_is_kept(office):
     capture = office.open("A", lot="L", recipe="brown")
-    office.dispatch.deliver(replace(capture, calibration="table", recipe_digest="ab"), READY, TABLE)
+    office.dispatch.deliver(replace(capture, calibration="table", recipe_digest="ab"), READY, fetch_table)
     office.dispatch.clerk.shelf.keep_document(b"a recipe")
     office.restart()
     record = office.now(capture)
     assert (record.lot, record.recipe, record.recipe_digest, record.calibration) == ("L", "brown", "ab", "table")
     assert office.states(record) == ["inspecting", "pending", "sending", "delivered"]
-    assert office.database.hide_map(record.capture_id) == READY and record.placement == TABLE[1]
+    assert office.database.hide_map(record.capture_id) == READY and record.placement == PLACEMENT
     assert np.array_equal(office.dispatch.clerk.shelf.image(record), IMAGE)
     assert (office.store / "documents" / hashlib.sha256(b"a recipe").hexdigest()).read_bytes() == b"a recipe"
 
@@ -98,10 +98,10 @@ def test_a_full_database_fails_the_capture_by_name_and_damages_nothing(office):
     earlier, capture = office.inspect("A"), office.open("B")
     office.database._sql.execute("PRAGMA max_page_count = 1")  # SQLite's own way to run out of room
     with pytest.raises(LadiError, match="disk is full"):
-        office.dispatch.deliver(capture, replace(READY, zones=READY.zones * 20), TABLE)
+        office.dispatch.deliver(capture, replace(READY, zones=READY.zones * 20), fetch_table)
     assert office.dispatch.fail(capture, "full " * 9000) and not office.dispatch.fail(capture, "again")
     with pytest.raises(LadiError, match="ended already"):
-        office.dispatch.deliver(capture, OTHER_HIDE, TABLE)
+        office.dispatch.deliver(capture, OTHER_HIDE, fetch_table)
     office.database._sql.execute("PRAGMA max_page_count = 100000")
     office.dispatch.overdue()
     assert office.states(capture) == ["inspecting", "failed"] and office.now(earlier) == earlier
@@ -117,7 +117,7 @@ def test_an_invalid_map_is_refused_before_anything_changes(office):
 
 
 def test_a_hide_without_a_goal_goes_to_the_cutter_only_when_released(office):
-    record, files = office.dispatch.file(Record("c", stamp_ns=12_500_000_000), READY, TABLE)
+    record, files = office.dispatch.file(Record("c", stamp_ns=12_500_000_000), READY, fetch_table)
     office.restart()
     assert record.state == "filed" and files[-1].name == "frame-12-500000000.dxf" and not office.visible()
     assert office.dispatch.send(review.release(office.database, record)).state == "delivered"
@@ -130,3 +130,18 @@ def test_a_store_serves_one_cell_and_is_tidied_at_start(office, open_office):
     (partial := office.store / "images" / ".1.partial").touch()
     office.restart()
     assert not partial.exists()
+
+
+def test_the_cutter_does_not_wait_for_the_picture(office):
+    seen = []
+    record, files = office.dispatch.deliver(office.open("A"), READY, lambda: seen.extend(office.visible()))
+    assert (
+        seen == ["A.dxf"]
+        and record.state == "delivered"
+        and [path.suffix for path in files] == [".dxf", ".json", ".dxf"]
+    )
+
+
+def test_a_hide_left_open_is_overdue_soon_after_the_next_begins(office):
+    abandoned, current = office.open("A"), office.open("B")
+    assert office.now(abandoned).deadline < office.now(current).deadline - 500
