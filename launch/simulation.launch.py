@@ -4,6 +4,7 @@ from pathlib import Path
 
 from launch import LaunchDescription
 from launch.actions import DeclareLaunchArgument, IncludeLaunchDescription
+from launch.substitutions import LaunchConfiguration
 
 HERE = Path(__file__).parent
 CONFIG = HERE.parent / "config"
@@ -24,6 +25,8 @@ def generate_launch_description() -> LaunchDescription:
                 description="The calibration, which the simulated cameras also take their optics from.",
             ),
             DeclareLaunchArgument("nodes", default_value=NODES, description="The nodes to start on this PC."),
-            IncludeLaunchDescription(str(HERE / "pipeline.launch.py")),
+            IncludeLaunchDescription(
+                str(HERE / "pipeline.launch.py"), launch_arguments=[("config", LaunchConfiguration("config"))]
+            ),
         ]
     )

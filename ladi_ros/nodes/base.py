@@ -22,7 +22,7 @@ from std_msgs.msg import Header
 
 from ladi_ros.errors import LadiError
 from ladi_ros.msg import Capture, Document, Failure, Progress
-from ladi_ros.nodes import parameters, qos
+from ladi_ros.nodes import environment, parameters, qos
 from ladi_ros.nodes.messages import document, header
 
 S = TypeVar("S")
@@ -149,7 +149,8 @@ def run(make_node: Callable[[], LadiNode], threads: int = 1) -> int:
 
 
 def _start_ros() -> None:
-    os.environ.setdefault("ROS_AUTOMATIC_DISCOVERY_RANGE", "LOCALHOST")
+    environment.prepare_dds()
+    environment.reuse_freed_memory()
     with tempfile.TemporaryDirectory() as folder:
         arguments = parameters.with_plain_files(sys.argv, Path(folder))
         try:

@@ -14,7 +14,7 @@ from rclpy.node import Node
 
 from ladi_ros.action import Inspect
 from ladi_ros.errors import LadiError
-from ladi_ros.nodes import qos
+from ladi_ros.nodes import environment, qos
 
 T = TypeVar("T")
 
@@ -49,7 +49,7 @@ class Client:
     def __init__(
         self, namespace: str = "", domain: int | None = None, check: Callable[[], None] = lambda: None
     ) -> None:
-        os.environ.setdefault("ROS_AUTOMATIC_DISCOVERY_RANGE", "LOCALHOST")
+        environment.prepare_dds()
         self._check = check
         self._context = rclpy.Context()
         self._context.init(args=[], domain_id=domain, initialize_logging=False)

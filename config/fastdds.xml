@@ -1,0 +1,24 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<!-- For large frames. The nodes use this file unless FASTRTPS_DEFAULT_PROFILES_FILE names another. See docs/graph.md. -->
+<dds xmlns="http://www.eprosima.com">
+  <profiles>
+    <transport_descriptors>
+      <transport_descriptor>
+        <transport_id>frames</transport_id>
+        <type>SHM</type>
+        <segment_size>8388608</segment_size>
+      </transport_descriptor>
+    </transport_descriptors>
+    <participant profile_name="cell" is_default_profile="true">
+      <rtps>
+        <userTransports><transport_id>frames</transport_id></userTransports>
+      </rtps>
+    </participant>
+    <!-- A reader asks for the parts that it missed only after a heartbeat, which by default comes every 3 s. -->
+    <data_writer profile_name="quick_repair" is_default_profile="true">
+      <times>
+        <heartbeatPeriod><sec>0</sec><nanosec>20000000</nanosec></heartbeatPeriod>
+      </times>
+    </data_writer>
+  </profiles>
+</dds>
