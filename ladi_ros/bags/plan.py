@@ -1,0 +1,134 @@
+"""What to replay: each capture of a bag with its frames, and the setup and recipe to inspect it with."""
+
+from collections import Counter, defaultdict, deque
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any
+
+from ladi_ros.bags.frames import Frame, frame_sets
+from ladi_ros.bags.reading import Bag
+from ladi_ros.bags.recording import FORMAT_TOPIC, Job, Recording
+from ladi_ros.bags.topics import choose_cell, choose_topics, image_topics
+from ladi_ros.errors import LadiError, UsageError
+from ladi_ros.export.names import file_stem
+
+PAIRING_TOLERANCE_S = 0.1
+
+
+@dataclass(frozen=True)
+class Overrides:
+    """What the user says instead of the bag. `cameras` are those of the calibration."""
+
+    topics: Sequence[str] = ()
+    calibration: Path | None = None
+    cameras: Sequence[str] = ()
+    mm_per_px: float | None = None
+    recipe: Path | None = None
+    margin_mm: float | None = None
+
+
+@dataclass
+class Shot:
+    """A capture to replay or, if `fault` says why, one that cannot be."""
+
+    job: Job
+    stem: str  # the same in every replay of this bag
+    frames: dict[str, Frame] = field(default_factory=dict)
+    fault: str = ""
+    excused: bool = False  # the fault is the recorded run's, or its recorder's end
+    parameters: dict[str, dict[str, Any]] = field(default_factory=dict)
+    recipe: Path | None = None
+    recipe_name: str = ""
+
+
+class Plan:
+    """`folder` is for the bag's documents."""
+
+    def __init__(self, bag: Bag, overrides: Overrides, folder: Path) -> None:
+        self.bag, self._overrides = bag, overrides
+        image_topics(bag)
+        cell = choose_cell(bag, overrides.topics)
+        self._recording = recording = Recording(bag, cell, folder)
+        described = recording.in_force("parameters preprocessing") or recording.in_force(FORMAT_TOPIC) or {}
+        recorded = described.get("cameras", [])
+        own = [f"{cell}{camera}/image_raw{suffix}" for camera in recorded for suffix in ("", "/compressed")]
+        has_scale = overrides.calibration or overrides.mm_per_px
+        cameras = (overrides.cameras if has_scale else recorded) or ["camera"]
+        self.topics = choose_topics(bag, cameras, overrides.topics, own)
+        if not set(self.topics.values()) <= set(own):  # another camera's frames: the cell's documents do not apply
+            self._recording = recording = Recording(bag, None, folder)
+        if not (has_scale or recording.in_force("calibration") or recording.parameter("preprocessing", "mm_per_px")):
+            raise UsageError(f"{bag.path} carries no calibration for these frames: give --mm-per-px or --calibration")
+        self._tolerance_s = recording.parameter("preprocessing", "pairing_tolerance_s") or PAIRING_TOLERANCE_S
+        self._stems: Counter[str] = Counter()
+
+    def shots(self) -> Iterator[Shot]:
+        """Every capture once. Pictures that were taken only to teach from are left out."""
+        jobs: dict[int, deque[Job]] = defaultdict(deque)
+        for recorded in self._recording.jobs.values():
+            jobs[recorded.stamp].append(recorded)
+        unfinished: Shot | None = None
+        for frames in frame_sets(self.bag, self.topics, self._tolerance_s):
+            first = next(iter(frames.values()))
+            known = (jobs[frame.stamp].popleft() for frame in frames.values() if jobs.get(frame.stamp))
+            job = next(known, None) or self._unannounced(first)
+            if job.image_only:
+                continue
+            if unfinished:
+                yield unfinished
+            shot = self._shot(job, frames)
+            unfinished = shot if len(frames) < len(self.topics) else None
+            if not unfinished:
+                yield shot
+        if unfinished:  # a kill may have come between two cameras' frames
+            yield replace(unfinished, excused=unfinished.excused or bool(self.bag.cut_short))
+        for job in (job for queue in jobs.values() for job in queue if not job.image_only):
+            shot = self._shot(job, {})
+            yield replace(shot, excused=shot.excused or bool(self.bag.cut_short))
+
+    def parameters(self, job: Job | None = None) -> dict[str, dict[str, Any]]:
+        """By node. Only what decides a result is taken from the bag: never a path, and no device's settings."""
+        overrides, recording, time = self._overrides, self._recording, job.time if job else 0
+        digest = job.calibration_digest if job else ""
+        if overrides.calibration:
+            scale: dict[str, Any] = {"calibration": str(overrides.calibration.absolute())}
+        elif overrides.mm_per_px:
+            scale = {"mm_per_px": overrides.mm_per_px}
+        elif not digest and (mm_per_px := recording.parameter("preprocessing", "mm_per_px", time)):
+            scale = {"mm_per_px": mm_per_px}
+        else:
+            file = recording.document(digest or recording.in_force("calibration", time), "this capture's calibration")
+            scale = {"calibration": str(file)}
+        margin = overrides.margin_mm
+        if margin is None:
+            margin = recording.parameter("postprocessing", "margin_mm", time)
+        return {
+            "preprocessing": {"cameras": list(self.topics), **scale},
+            "postprocessing": {} if margin is None else {"margin_mm": margin},
+        }
+
+    def _unannounced(self, frame: Frame) -> Job:
+        recipe = self._recording.parameter("segmentation", "default_recipe", frame.message.time)
+        return Job("", frame.stamp, frame.message.time, recipe=recipe or "")
+
+    def _shot(self, job: Job, frames: dict[str, Frame]) -> Shot:
+        name = file_stem(job.hide_id or f"frame-{job.stamp // 10**9}-{job.stamp % 10**9:09}")
+        self._stems[name] += 1
+        shot = Shot(job, name if self._stems[name] == 1 else f"{name}~{self._stems[name]}", excused=bool(job.failure))
+        try:
+            if missing := [topic for camera, topic in self.topics.items() if camera not in frames]:
+                raise LadiError(f"the bag has no frame for it on {' or '.join(missing)}")
+            if faults := [frame.fault for frame in frames.values() if frame.fault]:
+                raise LadiError(faults[0])
+            shot.frames, shot.parameters, shot.recipe = frames, self.parameters(job), self._recipe(job)
+            shot.recipe_name = self._overrides.recipe.stem if self._overrides.recipe else job.recipe
+        except LadiError as error:
+            shot.fault = str(error)
+        return shot
+
+    def _recipe(self, job: Job) -> Path | None:
+        if self._overrides.recipe or not job.recipe:
+            return self._overrides.recipe
+        digest = job.recipe_digest or self._recording.in_force(f"recipe {job.recipe}", job.time)
+        return self._recording.document(digest, f"the recipe {job.recipe!r}; give one with --recipe")

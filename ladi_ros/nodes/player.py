@@ -1,0 +1,57 @@
+"""For playback.launch.py: `ladi replay`, but with the nodes that the launch file starts, where RViz can see them."""
+
+import argparse
+import json
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+
+from rclpy.utilities import remove_ros_args
+
+from ladi_ros.bags.plan import Shot
+from ladi_ros.bags.replaying import Inspected, NotInspected, Replay
+from ladi_ros.cli import replay as command
+from ladi_ros.cli.main import FAILED, INTERRUPTED
+from ladi_ros.errors import LadiError
+from ladi_ros.nodes.client import Client
+from ladi_ros.nodes.feeder import Feeder
+
+NAMESPACE = "playback"
+
+
+def write_config(words: Sequence[str], folder: Path) -> Path:
+    """The parameter file for the nodes. `words` are the arguments of `ladi replay`."""
+    nodes = {**_prepare(words, folder).plan.parameters(), "segmentation": {"recipes": str(folder / "recipes")}}
+    config = {f"/**/{name}": {"ros__parameters": values} for name, values in nodes.items() if values}
+    path = folder / "playback.yaml"
+    path.write_text(json.dumps(config, ensure_ascii=False), encoding="utf-8")
+    return path
+
+
+def main() -> int:
+    """Arguments: the folder that write_config was given, then its words."""
+    if len(arguments := remove_ros_args(sys.argv)[1:]) < 2:
+        sys.exit("player: playback.launch.py starts this node; by hand, use `ladi replay`")
+    folder = Path(arguments[0])
+    try:
+        replay = _prepare(arguments[1:], folder)
+        with Client(NAMESPACE) as client:
+            feeder = Feeder(client, list(replay.plan.topics), folder / "recipes")
+
+            def inspect(shot: Shot) -> Inspected:
+                if shot.parameters != replay.plan.parameters():
+                    raise NotInspected("the cell's setup had changed by then, which only `ladi replay` can follow")
+                return feeder.inspect(shot)
+
+            return command.play(replay, inspect)
+    except (LadiError, OSError) as error:
+        print(f"player: {error}", file=sys.stderr)
+        return FAILED
+    except KeyboardInterrupt:
+        return INTERRUPTED
+
+
+def _prepare(words: Sequence[str], folder: Path) -> Replay:
+    parser = argparse.ArgumentParser(prog="player")
+    command.add_arguments(parser)
+    return command.prepare(parser.parse_args(words), folder)

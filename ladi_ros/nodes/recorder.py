@@ -1,0 +1,95 @@
+"""Records the cell as a bag: raw frames, results, and the calibration, recipes and parameters in force."""
+
+import time
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from ament_index_python import get_package_share_directory
+from diagnostic_msgs.msg import DiagnosticStatus
+from rclpy.event_handler import SubscriptionEventCallbacks
+from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
+from rclpy.serialization import deserialize_message
+from sensor_msgs.msg import CameraInfo, Image
+
+from ladi_ros import msg
+from ladi_ros.bags.settings import RecorderSettings
+from ladi_ros.bags.writing import BagWriter, Topic
+from ladi_ros.errors import LadiError
+from ladi_ros.nodes import qos
+from ladi_ros.nodes.base import LadiNode, run
+
+EVENTS = {
+    "progress": msg.Progress,
+    "hide_map": msg.HideMap,
+    "failure": msg.Failure,
+    "outcome": msg.Outcome,
+    "hide_changes": msg.HideRecord,
+}
+LATCHED = QoSProfile(depth=100, durability=DurabilityPolicy.TRANSIENT_LOCAL)  # every node publishes `parameters`
+FRAMES_WAITING = 4  # for a slow disk
+QUIET_S, LONGEST_DRAIN_S = 0.3, 10.0
+
+
+class Recorder(LadiNode):
+    def __init__(self) -> None:
+        super().__init__("recorder")
+        settings = self.declare(RecorderSettings)
+        definitions = Path(get_package_share_directory("ladi_ros")) / "msg"
+        self._bag = BagWriter(settings, definitions)
+        self._last_heard = time.monotonic()
+        self._cameras: dict[str, Any] = {}
+        self.report(DiagnosticStatus.OK, f"recording to {settings.bag}")
+        for name in ("calibration", "recipe", "parameters", *(f"{camera}/parameters" for camera in settings.cameras)):
+            self._record(msg.Document, name, LATCHED, self._write_document)
+        self._record(msg.LightState, "lights", LATCHED, self._bag.write_document)
+        for camera in settings.cameras:
+            self._record_camera(CameraInfo, f"{camera}/camera_info", self._bag.write)
+            self._record_camera(Image, f"{camera}/image_raw", self._bag.write_frame)
+        for name, kind in EVENTS.items():
+            self._record(kind, name, qos.EVENTS, self._bag.write)
+
+    def close(self) -> None:
+        """What has been sent still belongs in the bag."""
+        start = self._last_heard = time.monotonic()
+        while (now := time.monotonic()) < min(self._last_heard + QUIET_S, start + LONGEST_DRAIN_S):
+            self.executor.spin_once(timeout_sec=self._last_heard + QUIET_S - now)
+        self._guarded(self._bag.close)
+
+    def _record(self, kind: Any, name: str, profile: QoSProfile, write: Callable, **options: Any) -> Any:
+        latched = profile.durability == DurabilityPolicy.TRANSIENT_LOCAL
+        # Without the cell's namespace: a bag is the same wherever it was recorded.
+        topic = Topic(f"/{name}", f"{kind.__module__.split('.')[0]}/msg/{kind.__name__}", latched)
+        return self.create_subscription(
+            kind, name, lambda raw: self._guarded(partial(write, topic, raw)), profile, raw=True, **options
+        )
+
+    def _record_camera(self, kind: Any, name: str, write: Callable) -> None:
+        def accept_best_effort(_: object) -> None:
+            self.destroy_subscription(self._cameras[name])
+            profile = QoSProfile(depth=FRAMES_WAITING, reliability=ReliabilityPolicy.BEST_EFFORT)
+            self._cameras[name] = self._record(kind, name, profile, write)
+            self.get_logger().warning(f"{name} is published best-effort, so the bag can lack some of its messages")
+
+        events = SubscriptionEventCallbacks(incompatible_qos=accept_best_effort)
+        self._cameras[name] = self._record(kind, name, QoSProfile(depth=FRAMES_WAITING), write, event_callbacks=events)
+
+    def _write_document(self, topic: Topic, raw: bytes) -> None:
+        node = deserialize_message(raw, msg.Document).name if topic.name.endswith("/parameters") else ""
+        self._bag.write_document(topic, raw, node)
+
+    def _guarded(self, work: Callable[[], None]) -> None:
+        """A disk that fails stops the recording, and never the cell."""
+        try:
+            work()
+        except (LadiError, OSError) as error:
+            self.get_logger().error(str(error), throttle_duration_sec=10)
+            self.report(DiagnosticStatus.ERROR, str(error), "disk")
+        else:
+            self.report(DiagnosticStatus.OK, "", "disk")
+        self._last_heard = time.monotonic()
+
+
+def main() -> int:
+    return run(Recorder)
