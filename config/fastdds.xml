@@ -20,5 +20,14 @@
         <heartbeatPeriod><sec>0</sec><nanosec>20000000</nanosec></heartbeatPeriod>
       </times>
     </data_writer>
+    <!-- A response is dropped if its new client is not discovered within this time, which by default is 0.1 s. -->
+    <data_writer profile_name="service">
+      <qos>
+        <reliability><kind>RELIABLE</kind><max_blocking_time><sec>5</sec></max_blocking_time></reliability>
+      </qos>
+      <times>
+        <heartbeatPeriod><sec>0</sec><nanosec>20000000</nanosec></heartbeatPeriod>
+      </times>
+    </data_writer>
   </profiles>
 </dds>

@@ -47,6 +47,7 @@ def _processes(context: LaunchContext) -> list[Action]:
     options = {
         "additional_env": {"ROS_AUTOMATIC_DISCOVERY_RANGE": arguments["discovery"]},
         "output": "screen",
+        "sigterm_timeout": "20",  # time to finish a hide's files, and to reach a slow light controller
         **({"respawn": True, "respawn_delay": 2.0} if arguments["respawn"] == "true" else {"on_exit": Shutdown()}),
     }
 

@@ -26,6 +26,7 @@ from ladi_ros.nodes import environment, parameters, qos
 from ladi_ros.nodes.messages import document, header
 
 S = TypeVar("S")
+STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 
 
 class LadiNode(Node):
@@ -120,7 +121,7 @@ class Stage:
 def run(make_node: Callable[[], LadiNode], threads: int = 1) -> int:
     """A node's main(): spin until Ctrl-C or SIGTERM. A fault at start-up is one line, and exit status 1."""
     signals: list[int] = []
-    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+    for number in STOP_SIGNALS:
         signal.signal(number, lambda number, _: signals.append(number))
     try:
         _start_ros()
@@ -137,6 +138,8 @@ def run(make_node: Callable[[], LadiNode], threads: int = 1) -> int:
         while not signals and not _is_orphan():
             executor.spin_once(timeout_sec=0.2)
     finally:
+        for number in STOP_SIGNALS:
+            signal.signal(number, signal.SIG_IGN)  # Python drops its handlers on the way out
         node.stopping.set()
         heartbeat.join()
         if threads > 1:
