@@ -39,8 +39,7 @@ class LadiNode(Node):
     def declare(self, kind: type[S]) -> S:
         """The node's settings. They are published too, so that a bag has the parameters that were in force."""
         settings = parameters.declare(self, kind)
-        values = {name: parameter.value for name, parameter in self.get_parameters_by_prefix("").items()}
-        content = json.dumps(values, default=list).encode()
+        content = json.dumps(parameters.values(self), default=list).encode()
         self.create_publisher(Document, "parameters", qos.LATCHED).publish(document(self.get_name(), content))
         return settings
 
@@ -142,7 +141,7 @@ def run(make_node: Callable[[], LadiNode], threads: int = 1) -> int:
             signal.signal(number, signal.SIG_IGN)  # Python drops its handlers on the way out
         node.stopping.set()
         heartbeat.join()
-        if threads > 1:
+        if isinstance(executor, MultiThreadedExecutor):
             executor._executor.shutdown()  # rclpy's own shutdown() does not wait for callbacks that are queued
         node.close()
         executor.shutdown()

@@ -20,17 +20,17 @@ BUILT_IN = {"use_sim_time", "start_type_description_service", "qos_overrides"}
 def declare(node: Node, kind: Any) -> Any:
     """Check the node's overrides against a settings dataclass, and declare the result as read-only parameters."""
     ignored = BUILT_IN | (SHARED - {field.name for field in dataclasses.fields(kind)})
-    given = {
-        name: parameter.value
-        for name, parameter in node.get_parameters_by_prefix("").items()
-        if name.split(".")[0] not in ignored
-    }
+    given = {name: value for name, value in values(node).items() if name.split(".")[0] not in ignored}
     settings = fill(kind, nest(given))
     for name in given:
         node.undeclare_parameter(name)
     for name, value, rule in describe(settings):
         node.declare_parameter(name, _plain(value), _descriptor(value, rule), ignore_override=True)
     return settings
+
+
+def values(node: Node) -> dict[str, Any]:
+    return {name: node.get_parameter(name).value for name in node.get_parameters_by_prefix("")}
 
 
 def with_plain_files(arguments: Sequence[str], folder: Path) -> list[str]:

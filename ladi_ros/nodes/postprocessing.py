@@ -17,19 +17,25 @@ class Postprocessing(LadiNode):
         super().__init__("postprocessing")
         self._settings = self.declare(PostprocessingSettings)
         self._stage = Stage(self, Progress.POSTPROCESSING)
-        self._joining = joining = Joining(self._settings.wait_s, self._map, self._lost)
-        self.create_subscription(TableImage, "table", lambda table: joining.add(table.capture, table), qos.FRAMES)
-        self.create_subscription(ClassMask, "classes", lambda mask: joining.add(mask.capture, None, mask), qos.FRAMES)
-        self.create_subscription(Progress, "progress", self._expect, qos.EVENTS)
-        self.create_subscription(Failure, "failure", lambda failure: joining.forget(failure.capture), qos.EVENTS)
-        self.create_timer(1.0, joining.expire)
+        self._joining = Joining(self._settings.wait_s, self._map, self._lost)
+        self.create_subscription(TableImage, "table", self._hear, qos.FRAMES)
+        self.create_subscription(ClassMask, "classes", self._hear, qos.FRAMES)
+        self.create_subscription(Progress, "progress", self._hear, qos.EVENTS)
+        self.create_subscription(Failure, "failure", self._hear, qos.EVENTS)
+        self.create_timer(1.0, self._joining.expire)
         self._maps = self.create_publisher(HideMap, "hide_map", qos.EVENTS)
         self._markers = self.create_publisher(MarkerArray, "markers", qos.EVENTS)
         self._overlay = images.View(self, "overlay")
 
-    def _expect(self, progress: Progress) -> None:
-        if progress.stage == Progress.PREPROCESSING and not progress.capture.image_only:
-            self._joining.add(progress.capture)
+    def _hear(self, message: TableImage | ClassMask | Progress | Failure) -> None:
+        if isinstance(message, TableImage):
+            self._joining.add(message.capture, table=message)
+        elif isinstance(message, ClassMask):
+            self._joining.add(message.capture, classes=message)
+        elif isinstance(message, Failure):
+            self._joining.forget(message.capture)
+        elif message.stage == Progress.PREPROCESSING and not message.capture.image_only:
+            self._joining.add(message.capture)
 
     def _lost(self, capture: Capture, text: str) -> None:
         self._stage.fail(capture, Failure.DROPPED, text)
