@@ -24,7 +24,9 @@ def generate_launch_description() -> LaunchDescription:
                 "respawn", default_value="true", choices=SWITCH, description="Restart a node that ends."
             ),
             DeclareLaunchArgument("rviz", default_value="false", choices=SWITCH, description="Show each hide in RViz."),
-            IncludeLaunchDescription(str(HERE / "pipeline.launch.py")),
+            IncludeLaunchDescription(
+                str(HERE / "pipeline.launch.py"), launch_arguments=[("config", LaunchConfiguration("config"))]
+            ),
             Node(
                 package="rviz2",
                 executable="rviz2",

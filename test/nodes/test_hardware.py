@@ -1,9 +1,11 @@
 """The whole cell from config/hardware.yaml, on GigE Vision, Modbus TCP and a TCP cutter, all on loopback."""
 
 import json
+from functools import partial
 from types import SimpleNamespace
 
 import pytest
+import yaml
 from devices.cameras.gige import ADDRESS, GigeCamera
 from devices.lights.peers import ModbusPeer
 from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus
@@ -85,6 +87,15 @@ def test_a_hide_goes_from_the_camera_to_the_cutter(table):
     table.graph.wait(lambda: not any(table.lights.registers.values()), "the lights to go off at start-up")
     is_cut(table, "first")
     table.graph.wait(lambda: all(condition(table, node).level == DiagnosticStatus.OK for node in table.nodes))
+
+
+def test_rviz_shows_topics_that_the_cell_publishes(table):
+    displays = yaml.safe_load(config_file("cell.rviz").read_text())["Visualization Manager"]["Displays"]
+    shown = {display["Topic"]["Value"]: display["Class"].split("/")[1] for display in displays if "Topic" in display}
+    assert set(shown.values()) == {"Image", "MarkerArray"}
+    for topic, kind in shown.items():
+        publishers = table.graph.wait(partial(table.graph.node.get_publishers_info_by_topic, f"/{topic}"), topic)
+        assert publishers[0].topic_type.endswith(f"/{kind}")
 
 
 def test_losing_the_camera_after_its_trigger(table):

@@ -30,7 +30,7 @@ class GigeCamera:
         try:
             libraries()
         except LadiError as error:
-            pytest.skip(str(error))
+            (pytest.fail if os.environ.get("CI") else pytest.skip)(str(error))
         self._turn = socket.socket(socket.AF_UNIX)
         for _ in range(3000):
             try:
