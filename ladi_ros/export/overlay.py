@@ -24,7 +24,7 @@ ToPixels = Callable[[np.ndarray], np.ndarray]
 def draw_overlay(hide_map: HideMap, image: np.ndarray, placement: Placement, for_print: bool = False) -> np.ndarray:
     """Zones carry their grade as colour, hatching and a tag; uncertain ones are dashed and have a question mark.
 
-    For print the picture is paler, and the tags count the zones and then the holes, for a list to refer to.
+    For print the picture is paler, the hatching black, and the tags count the zones and then the holes, for a list to refer to.
     """
     canvas = reduced(image) // 2 + 127 if for_print else reduced(image)
     scale = np.array(canvas.shape[1::-1]) / image.shape[1::-1]
@@ -37,7 +37,7 @@ def draw_overlay(hide_map: HideMap, image: np.ndarray, placement: Placement, for
 
     worst_last = sorted(hide_map.zones, key=lambda zone: -zone.grade)
     for zone in worst_last:
-        _hatch(canvas, rings(zone.shape), zone.grade)
+        _hatch(canvas, rings(zone.shape), zone.grade, BLACK if for_print else grade_colour(zone.grade))
     if hide_map.outline is not None:
         _lines(canvas, rings(hide_map.outline), OUTLINE)
     _lines(canvas, [ring for hole in hide_map.holes for ring in rings(hole)], HOLE)
@@ -89,7 +89,7 @@ def _pattern(angles: tuple[int, ...]) -> np.ndarray:
     return np.tile(tile, (LONGEST_SIDE // HATCH_PERIOD + 1,) * 2)
 
 
-def _hatch(canvas: np.ndarray, rings: list[np.ndarray], grade: int) -> None:
+def _hatch(canvas: np.ndarray, rings: list[np.ndarray], grade: int, colour: Colour) -> None:
     if not rings:
         return
     left, top = np.clip(rings[0].min(0), 0, canvas.shape[1::-1]).astype(int)
@@ -98,7 +98,7 @@ def _hatch(canvas: np.ndarray, rings: list[np.ndarray], grade: int) -> None:
         inside = np.zeros((bottom - top, right - left), np.uint8)
         cv2.fillPoly(inside, _fixed([ring - (left, top) for ring in rings]), (1,), cv2.LINE_8, SHIFT)
         hatched = inside & _pattern(grade_hatch(grade))[top:bottom, left:right]
-        canvas[top:bottom, left:right][np.nonzero(hatched.view(bool))] = grade_colour(grade)[::-1]
+        canvas[top:bottom, left:right][np.nonzero(hatched.view(bool))] = colour[::-1]
 
 
 def _label(canvas: np.ndarray, rings: list[np.ndarray], text: str, colour: Colour) -> None:

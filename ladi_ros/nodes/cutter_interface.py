@@ -32,6 +32,7 @@ class CutterInterface(LadiNode):
         self._link = settings.open_link()
         self._dispatch = Dispatch(settings, self._link, profile)
         self._tables: dict[str, msg.TableImage] = {}
+        self._faults: dict[str, str] = {}
         self._table_came = threading.Condition()
 
         self._outcomes = self.create_publisher(msg.Outcome, "outcome", qos.EVENTS)
@@ -52,6 +53,7 @@ class CutterInterface(LadiNode):
         self._link.close()
 
     def _open(self, request: srv.Announce.Request, _: srv.Announce.Response) -> None:
+        self._tell_faults()  # before a new hide clears them
         self._dispatch.open(record_of(request.capture), request.time_limit)
 
     def _deliver(self, request: srv.Deliver.Request, response: srv.Deliver.Response) -> None:
@@ -82,6 +84,7 @@ class CutterInterface(LadiNode):
             outcome.reasons = [messages.reason_to_message(reason) for reason in hide_map.reasons]
         self._outcomes.publish(outcome)
         self.get_logger().info(f"hide {record.name!r}: {state}")
+        self._tell_faults()
         return outcome
 
     def _on_failure(self, failure: msg.Failure) -> None:
@@ -117,10 +120,18 @@ class CutterInterface(LadiNode):
         for record in self._dispatch.overdue():
             self._fail(_failure(capture_of(record), msg.Failure.TIMEOUT, "no result came in time; inspect it again"))
         self._dispatch.retry()
-        link_fault = self._dispatch.courier.fault
-        self.report(DiagnosticStatus.ERROR if link_fault else DiagnosticStatus.OK, link_fault, "link")
-        files_fault = self._dispatch.clerk.fault
-        self.report(DiagnosticStatus.WARN if files_fault else DiagnosticStatus.OK, files_fault, "files")
+        self._tell_faults()
+
+    def _tell_faults(self) -> None:
+        """Those of the work in the background, each logged once."""
+        for about, level, fault in (
+            ("link", DiagnosticStatus.ERROR, self._dispatch.courier.fault),
+            ("files", DiagnosticStatus.WARN, self._dispatch.clerk.fault),
+        ):
+            if fault and fault != self._faults.get(about):
+                self.get_logger().error(fault)
+            self._faults[about] = fault
+            self.report(level if fault else DiagnosticStatus.OK, fault, about)
 
     def _guarded(self, about: str, work: Callable[[], object]) -> None:
         try:
