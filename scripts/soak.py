@@ -154,7 +154,7 @@ class Soak:
                     for following in itertools.islice(names, 1):
                         if "is full" not in (why := self.inspect(following)) and fault == "disk":
                             self.complaints.append(f"{following}: a full disk was not named: {why!r}")
-            for sound in itertools.islice(names, self.random.randrange(2) * long):
+            for sound in itertools.islice(names, self.random.randrange(4) * long):
                 self.inspect(sound)
 
     def shuffled(self, faults: list[str]) -> Iterator[str]:
@@ -187,7 +187,9 @@ class Soak:
         """With no restart to hide a leak, each node's memory after the first fifth is compared with that at the end."""
         readings = []
         for number in range(count):
-            self.inspect(self.new_hide(f"calm-{number}"))
+            name = self.new_hide(f"calm-{number}")
+            if not self.inspect(name) and not list((self.disk / "out").rglob(f"{name}.json")):
+                self.complaints.append(f"{name} has no result files")
             readings.append({name: anonymous_mb(node.process.pid) for name, node in self.processes.nodes.items()})
         if self.told[f"calm-{count - 1}"] not in ("delivered", "held"):
             self.complaints.append("the cell did not recover")

@@ -24,7 +24,7 @@ ToPixels = Callable[[np.ndarray], np.ndarray]
 def draw_overlay(hide_map: HideMap, image: np.ndarray, placement: Placement, for_print: bool = False) -> np.ndarray:
     """Zones carry their grade as colour, hatching and a tag; uncertain ones are dashed and have a question mark.
 
-    For print the picture is paler, the hatching black, and the tags count the zones and then the holes, for a list to refer to.
+    For print the picture is paler, the hatching black, and the tags count the zones and then the holes.
     """
     canvas = reduced(image) // 2 + 127 if for_print else reduced(image)
     scale = np.array(canvas.shape[1::-1]) / image.shape[1::-1]
