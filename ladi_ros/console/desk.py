@@ -25,6 +25,10 @@ class Desk:
         return self.dossier.hide.state == HELD and any(why.code == UNCONFIRMED for why in self.hide_map.reasons)
 
     @property
+    def cutter_is_behind(self) -> bool:
+        return self.dossier.hide.state == DELIVERED and self.dossier.hide.note.startswith("edited")
+
+    @property
     def can_edit(self) -> bool:
         """Not while the cutter could take, or may have taken, a map that is half corrected."""
         at_rest = self.dossier.hide.state in (HELD, FILED, DELIVERED) and not self.unconfirmed

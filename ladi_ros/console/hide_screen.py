@@ -20,6 +20,8 @@ DECISIONS = {  # its button, its icon, its question, and what follows
     "confirm_hide": ("The cutter has it", "done_all", "Does the cutter have {}?", "It will not be sent again."),
     "cutter_ready": ("Send to the cutter", "send", "Is the cutter ready for {}?", "The job is sent at once."),
 }
+SENDS = ("release_hide", "redeliver_hide", "cutter_ready")
+OUTDATED = "This id has been inspected again since, so this picture may be out of date."
 
 
 class HideScreen(ui.element, default_classes="screen split"):
@@ -62,16 +64,18 @@ class HideScreen(ui.element, default_classes="screen split"):
         self._name.set_text(hide.name)
         with self._facts.clear():
             self._tell(desk)
-        if self._offered != (offered := (desk, _decisions(desk))):
+        if self._offered != (offered := (desk, _decisions(desk), _advised(desk))):
             self._offered = offered
             with self._decisions.clear():
                 for service in offered[1]:
-                    tone = "" if service in ("reject_hide", "redeliver_hide") or desk.unconfirmed else "primary"
+                    tone = "primary" if service == offered[2] else ""
                     button(*DECISIONS[service][:2], partial(self._decide, desk, service), tone)
 
     def _tell(self, desk: Desk) -> None:
         hide, hide_map = desk.dossier.hide, desk.hide_map
         status(hide.state)
+        if desk.dossier.inspected_again:
+            ui.label(OUTDATED).classes("reason")
         for reason in hide_map.reasons:
             with box("reason"):
                 ui.label(reason.text)
@@ -79,7 +83,7 @@ class HideScreen(ui.element, default_classes="screen split"):
                     button("Show me", "my_location", partial(self._editor.viewer.look_at, reason.at))
         if hide.state in (FAILED, PENDING):
             ui.label(sentence(hide.note))
-        if hide.state == DELIVERED and hide.note.startswith("edited"):
+        if desk.cutter_is_behind:
             ui.label("The cutter has the earlier zones. Press Send again to give it these.").classes("reason")
         if hide_map.outline:
             areas(hide_map)
@@ -103,15 +107,9 @@ class HideScreen(ui.element, default_classes="screen split"):
         with telling():
             try:
                 await desk.settled()
-                seen, first = desk.dossier.hide, desk.dossier.first_map
-                yes, _, question, detail = DECISIONS[service]
-                if (
-                    service in ("release_hide", "redeliver_hide")
-                    and first
-                    and (freed := freed_mm2(first, desk.hide_map))
-                ):
-                    detail += f" {freed / 100:.1f} cm² that the cell had marked will be offered as good leather."
-                if await ask(question.format(seen.name), detail, yes, "bad" if service == "reject_hide" else "primary"):
+                seen, (yes, _, question, detail) = desk.dossier.hide, DECISIONS[service]
+                warnings, tone = _warnings(desk) * (service in SENDS), "primary" if service != "reject_hide" else "bad"
+                if await ask(question.format(seen.name), detail, yes, warnings, tone):
                     await desk.decide(service, seen)
                     self._show()
                     say(f"{seen.name}: {STATES[desk.dossier.hide.state][0].lower()}.")
@@ -128,3 +126,21 @@ def _decisions(desk: Desk) -> list[str]:
     if hide.state == PENDING:
         return ["reject_hide"] + ["cutter_ready"] * hide.needs_ready
     return ["redeliver_hide"] * (hide.state == DELIVERED)
+
+
+def _advised(desk: Desk) -> str:
+    """The decision that stands out, if any does."""
+    hide = desk.dossier.hide
+    if desk.dossier.inspected_again or not desk.hide_map.outline:
+        return "reject_hide"
+    if desk.unconfirmed:
+        return ""
+    return "redeliver_hide" if desk.cutter_is_behind else "cutter_ready" if hide.needs_ready else "release_hide"
+
+
+def _warnings(desk: Desk) -> list[str]:
+    """What to weigh before a hide goes to the cutter."""
+    warnings = [OUTDATED] * desk.dossier.inspected_again + [why.text for why in desk.hide_map.reasons]
+    if desk.dossier.first_map and (freed := freed_mm2(desk.dossier.first_map, desk.hide_map)):
+        warnings.append(f"{max(freed / 100, 0.1):.1f} cm² that the cell had marked will be offered as good leather.")
+    return list(dict.fromkeys(warnings))

@@ -27,7 +27,7 @@ class HistoryScreen(ui.element, default_classes="screen history"):
         with self:
             with box("filters"):
                 self._id, self._lot = field("Part of an id"), field("Whole lot name")
-                self._since, self._until = (field(name).props("type=date") for name in ("From", "To"))
+                self._since, self._until = _date_field("From"), _date_field("To")
                 self._state = choice("Status", {"": "Any"} | {state: words[0] for state, words in STATES.items()})
             with box("plots"):
                 self._summary = ui.label().classes("title")
@@ -81,6 +81,11 @@ class HistoryScreen(ui.element, default_classes="screen history"):
                     button("Older", "expand_more", lambda: self._turn_to(offset + ROWS))
 
 
+def _date_field(label: str) -> ui.input:
+    """The browser's own calendar button is too small for a glove, so the whole field opens it."""
+    return field(label).props("type=date").on("click", js_handler="(event) => event.target.showPicker?.()")
+
+
 def _midnight(text: str | None, days_later: int) -> float:
     """0 for no date. One that is half typed can be in any year."""
     try:
@@ -98,7 +103,11 @@ def _chart(period_name: str, periods: list[Period]) -> dict[str, Any]:
         (f"Holds, by {period_name}", "#ffd33d", [period.holds for period in periods]),
     ]
     labels, lines = [period.label for period in periods], {"lineStyle": {"color": "#303947"}}
-    options: dict[str, Any] = {"animation": False, "tooltip": {"trigger": "axis"}}
+    options: dict[str, Any] = {
+        "animation": False,
+        "textStyle": {"fontFamily": "Roboto"},
+        "tooltip": {"trigger": "axis"},
+    }
     for index, (title, colour, values) in enumerate(plots):
         on = {"gridIndex": index, "axisLabel": TEXT}
         parts = {

@@ -2,7 +2,7 @@
 
 from nicegui import run, ui
 
-from ladi_ros.console.widgets import box, button, telling
+from ladi_ros.console.widgets import answer_of, box, button, telling
 from ladi_ros.nodes.console_client import ConsoleClient
 from ladi_ros.store.report import Report
 
@@ -19,8 +19,7 @@ async def show_sheet(cell: ConsoleClient, capture_id: str) -> None:
                 button("Save", "download", lambda: _download(report))
                 printing = f"getHtmlElement({frame.id}).contentWindow.print()"
                 button("Print", "print", lambda: ui.run_javascript(printing), "primary")
-        await dialog
-        dialog.delete()
+        await answer_of(dialog)
 
 
 async def download_lot(cell: ConsoleClient, lot: str) -> None:

@@ -39,6 +39,8 @@ class RunScreen(ui.element, default_classes="screen split"):
                 self._hide_id.on("keydown.enter", js_handler="(event) => event.target.select()")
                 self._lot = field("Lot")
                 self._recipe = choice("Recipe", dict(UNTAUGHT)).on("popup-show", self._list_recipes)
+                self._lot.on("keydown.enter", self.await_scan)
+                self._recipe.on("popup-hide", self.await_scan)
                 self._inspect = button("Inspect", "photo_camera", self._start, "primary huge")
                 self._stop = button("Stop", "stop", lambda: station.stop.set(), "last")
             self._show_run()
@@ -78,7 +80,7 @@ class RunScreen(ui.element, default_classes="screen split"):
     def _enable(self) -> None:
         busy = bool(self._station.run and self._station.run.under_way)
         self._inspect.set_enabled(self._primed and not busy and self._cell.health.is_alive("cell"))
-        self._stop.set_enabled(busy)
+        self._stop.set_visibility(busy)
 
     def _start(self) -> None:
         self._started = True

@@ -15,7 +15,7 @@ from ladi_ros.errors import LadiError
 from ladi_ros.nodes.client import Client
 from ladi_ros.nodes.console_client import ConsoleClient
 
-RECONNECT_S = 60.0  # a page that loses its network for less than this keeps its strokes and its undo
+RECONNECT_S = 20.0  # a page that loses its network for less than this keeps its strokes and its undo
 ICON = '<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 8 8"><circle cx="4" cy="4" r="3.5" fill="#b5763c"/></svg>'
 
 
@@ -39,8 +39,16 @@ def serve(access: Access, listener: socket.socket, client: Client) -> None:
 
     app.on_startup(lambda: print(f"The console is at {access.address(listener.getsockname()[1])}", flush=True))
     app.on_shutdown(station.cell.closing.set)
-    look = {"title": "Hide inspection", "favicon": ICON, "dark": True, "tailwind": False}
-    ui.run_with(site, language="en-US", reconnect_timeout=RECONNECT_S, show_welcome_message=False, **look)  # type: ignore[arg-type]
+    ui.run_with(
+        site,
+        title="Hide inspection",
+        favicon=ICON,
+        dark=True,
+        language="en-US",
+        tailwind=False,
+        reconnect_timeout=RECONNECT_S,
+        show_welcome_message=False,
+    )
     config = uvicorn.Config(
         Guard(site, access),
         ssl_certfile=access.certificate,

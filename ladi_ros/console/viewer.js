@@ -8,14 +8,17 @@ const REACH_PX = 28;
 const CLOSEST_PX_PER_MM = 25;
 const LOOK_AT_MM = 300;
 const GLIDE_MS = 200;
+const RETRY_MS = 4000;
 const HOLD = "#ffe100";
 
 export default {
   template: `
     <div class="viewer" :aria-busy="loading">
-      <canvas ref="canvas" @pointerdown="down" @pointermove="move" @pointerup="up" @pointercancel="up"
-        @wheel.prevent="wheel" @contextmenu.prevent></canvas>
-      <div class="viewer-note" v-if="loading || missing">{{ missing || "Loading the picture…" }}</div>
+      <div class="glass" ref="glass">
+        <canvas ref="canvas" @pointerdown="down" @pointermove="move" @pointerup="up" @pointercancel="up"
+          @wheel.prevent="wheel" @touchstart.prevent @contextmenu.prevent></canvas>
+        <div class="viewer-note" v-if="loading || missing">{{ missing || "Loading the picture…" }}</div>
+      </div>
       <slot></slot>
     </div>`,
   props: {
@@ -32,10 +35,10 @@ export default {
   data: () => ({ loading: false, missing: "" }),
   mounted() {
     // Kept out of data(), where Vue would watch every change of them.
-    Object.assign(this, { view: { x: 0, y: 0, scale: 1 }, fitted: true, fingers: new Map(), levels: [], paths: new Map() });
+    Object.assign(this, { view: { x: 0, y: 0, scale: 1 }, fingers: new Map(), levels: [], paths: new Map() });
     this.observer = new ResizeObserver(() => this.redraw());
-    this.observer.observe(this.$el);
-    this.load();
+    this.observer.observe(this.$refs.glass);
+    this.forget();
   },
   unmounted() {
     this.observer.disconnect();
@@ -45,56 +48,63 @@ export default {
   },
   watch: {
     picture() {
-      this.fitted = true;
-      this.load();
+      this.forget();
     },
     shapes() {
       this.paths = new Map(this.shapes.map(({ path }) => [path, this.paths.get(path) ?? new Path2D(path)]));
-      if (this.missing) this.load();
     },
   },
   methods: {
-    async load() {
+    forget() {
       this.request?.abort();
-      const { signal } = (this.request = new AbortController());
       this.levels.splice(0).forEach((level) => level.close());
-      [this.extent, this.missing, this.loading] = [null, "", Boolean(this.picture)];
-      if (!this.picture) return;
+      Object.assign(this, { request: null, extent: null, glide: null, fitted: true, missing: "" });
+      this.loading = Boolean(this.picture);
+    },
+    async load() {
+      const { signal } = (this.request = new AbortController());
       try {
         const response = await fetch(this.picture, { signal });
         if (!response.ok) throw new Error(await response.text());
         const levels = await pyramid(await response.blob());
         if (signal.aborted) return levels.forEach((level) => level.close());
         [this.levels, this.extent] = [levels, JSON.parse(response.headers.get("Extent-Mm"))];
+        this.missing = "";
       } catch (error) {
         if (signal.aborted) return;
         this.missing = `No picture: ${error.message}`;
+        setTimeout(() => signal.aborted || this.retry(), RETRY_MS);
       }
       this.loading = false;
+    },
+    retry() {
+      this.request = null;
+      this.redraw();
     },
 
     wholeView() {
       const [x, y, width, height] = this.extent ?? [0, 0, 1000, 1000];
       const [left, bottom, right, top] = (!this.extent && this.shapes[0]?.box) || [x, y, x + width, y + height];
-      const scale = Math.min(this.$el.clientWidth / (right - left), this.$el.clientHeight / (top - bottom));
+      const { clientWidth, clientHeight } = this.$refs.glass;
+      const scale = 0.96 * Math.min(clientWidth / (right - left), clientHeight / (top - bottom));
       return { x: (left + right) / 2, y: (bottom + top) / 2, scale };
     },
     limited({ x, y, scale }) {
       const whole = this.wholeView();
       const clamp = (value, middle, side) => Math.min(Math.max(value, middle - side / 2), middle + side / 2);
       return {
-        x: clamp(x, whole.x, this.$el.clientWidth / whole.scale),
-        y: clamp(y, whole.y, this.$el.clientHeight / whole.scale),
+        x: clamp(x, whole.x, this.$refs.glass.clientWidth / whole.scale),
+        y: clamp(y, whole.y, this.$refs.glass.clientHeight / whole.scale),
         scale: Math.max(Math.min(scale, CLOSEST_PX_PER_MM), whole.scale * 0.8),
       };
     },
     toMm([left, top]) {
-      const { x, y, scale } = this.view;
-      return [x + (left - this.$el.clientWidth / 2) / scale, y - (top - this.$el.clientHeight / 2) / scale];
+      const [{ x, y, scale }, { clientWidth, clientHeight }] = [this.view, this.$refs.glass];
+      return [x + (left - clientWidth / 2) / scale, y - (top - clientHeight / 2) / scale];
     },
     toScreen([x, y]) {
-      const { view, $el } = this;
-      return [$el.clientWidth / 2 + (x - view.x) * view.scale, $el.clientHeight / 2 - (y - view.y) * view.scale];
+      const [view, { clientWidth, clientHeight }] = [this.view, this.$refs.glass];
+      return [clientWidth / 2 + (x - view.x) * view.scale, clientHeight / 2 - (y - view.y) * view.scale];
     },
     // Zoom, and bring what was under one point of the screen under another.
     carry(from, to, factor) {
@@ -118,11 +128,11 @@ export default {
       this.glideTo({ ...view, scale: view.scale * factor });
     },
     lookAt(x, y) {
-      this.glideTo({ x, y, scale: Math.max(this.$el.clientHeight / LOOK_AT_MM, 2 * this.wholeView().scale) });
+      this.glideTo({ x, y, scale: Math.max(this.$refs.glass.clientHeight / LOOK_AT_MM, 2 * this.wholeView().scale) });
     },
 
     spot(event) {
-      const box = this.$el.getBoundingClientRect();
+      const box = this.$refs.glass.getBoundingClientRect();
       return [event.clientX - box.left, event.clientY - box.top];
     },
     wheel(event) {
@@ -172,7 +182,8 @@ export default {
     redraw() {
       this.frame ||= requestAnimationFrame(() => {
         this.frame = 0;
-        if (!this.$el.clientWidth) return;
+        if (!this.$refs.glass.clientWidth) return;
+        if (this.picture && !this.request) this.load(); // only now that someone is looking
         this.advance();
         this.draw();
       });
@@ -192,7 +203,7 @@ export default {
     draw() {
       const { canvas } = this.$refs;
       const [ratio, scale, origin] = [devicePixelRatio, this.view.scale, this.toScreen([0, 0])];
-      const size = [Math.round(this.$el.clientWidth * ratio), Math.round(this.$el.clientHeight * ratio)];
+      const size = [Math.round(canvas.clientWidth * ratio), Math.round(canvas.clientHeight * ratio)];
       if (canvas.width !== size[0] || canvas.height !== size[1]) [canvas.width, canvas.height] = size;
       canvas.dataset.view = JSON.stringify({ origin, scale, still: !this.glide });
       const pen = new Painter(canvas.getContext("2d"), ratio, new DOMMatrix([scale, 0, 0, -scale, ...origin]));

@@ -1,7 +1,7 @@
 """The parts that every screen is made of. Users' text goes into labels only, never into markup or props."""
 
 import asyncio
-from collections.abc import Awaitable, Callable, Iterator
+from collections.abc import Awaitable, Callable, Iterator, Sequence
 from contextlib import contextmanager
 from datetime import datetime
 from typing import Any
@@ -80,16 +80,25 @@ def say(text: str, tone: str = "good") -> None:
     ui.notify(text, position="bottom", classes=f"notice {tone}", timeout=10_000 if tone == "bad" else 4000)
 
 
-async def ask(question: str, detail: str, yes: str, tone: str = "primary") -> bool:
-    with ui.dialog() as dialog, ui.card().classes("question"):
+async def ask(question: str, detail: str, yes: str, warnings: Sequence[str] = (), tone: str = "primary") -> bool:
+    # Persistent, or a glove's second tap would close it.
+    with ui.dialog().props("persistent") as dialog, ui.card().classes("question"):
         ui.label(question).classes("title")
         ui.label(detail)
+        for warning in warnings:
+            ui.label(warning).classes("reason")
         with box("buttons"):
             button("Go back", None, lambda: dialog.submit(False))
             button(yes, None, lambda: dialog.submit(True), tone)
+    return bool(await answer_of(dialog))
+
+
+async def answer_of(dialog: ui.dialog) -> object:
+    """Show a dialog once."""
     answer = await dialog
-    dialog.delete()
-    return bool(answer)
+    if not dialog.is_deleted:  # as it is when the page has been closed
+        dialog.delete()
+    return answer
 
 
 def sentence(text: str) -> str:

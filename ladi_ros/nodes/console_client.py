@@ -50,6 +50,7 @@ class Dossier:
     hide_map: HideMap | None
     first_map: HideMap | None
     events: list[Event]  # without their maps
+    inspected_again: bool  # a later map has the same id and lot
 
 
 @dataclass(frozen=True)
@@ -128,7 +129,13 @@ class ConsoleClient:
         maps = [hide_map for event in found.events for hide_map in event.hide_map]
         latest, first = (messages.hide_map_from_message(maps[index]) if maps else None for index in (-1, 0))
         events = [Event(event.revision, _seconds(event.time), event.state, event.note) for event in found.events]
-        return Dossier(_hide(found.hide), latest, first, events)
+        hide = _hide(found.hide)
+        later = self.search(Search(text=hide.hide_id, lot=hide.lot, since=hide.time))[0] if hide.hide_id else []
+        again = any(
+            (other.hide_id, other.lot) == (hide.hide_id, hide.lot) and other.time > hide.time and other.gross_mm2
+            for other in later
+        )
+        return Dossier(hide, latest, first, events, again)
 
     def picture(self, capture_id: str, kind: str) -> Picture:
         found = self._call("get_hide_image", capture_id=capture_id, kind=kind)

@@ -1,0 +1,329 @@
+"""The page in Chromium, against the real nodes."""
+
+import csv
+import io
+import signal
+from datetime import date, timedelta
+
+import ezdxf
+import numpy as np
+import pytest
+import shapely
+
+pytest.importorskip("rclpy", reason="needs ROS 2: run `scripts/env pytest`")
+
+from console.driving import Line, expect, running_console
+from ladi_ros.srv import GetHide, ListHides
+
+from ladi_ros.devices.cutters.simulated import SimulatedCutter
+from ladi_ros.nodes.messages import hide_map_from_message
+from ladi_ros.simulation.scoring import score
+
+
+@pytest.fixture(scope="module")
+def line(browser, module_graph, tmp_path_factory):
+    line = Line(module_graph, tmp_path_factory.mktemp("line"))
+    with running_console(module_graph) as line.address:
+        module_graph.wait_for_nodes(line.nodes)
+        yield line
+
+
+@pytest.fixture
+def screen(line, open_page):
+    return open_page(line.address)
+
+
+def stored(line, hide_id, **search):
+    capture = line.graph.call(ListHides, "list_hides", text=hide_id, **search).hides[0].capture
+    return line.graph.call(GetHide, "get_hide", capture_id=capture.id)
+
+
+def layers(path):
+    shapes = {}
+    for entity in ezdxf.readfile(path).modelspace():
+        points = entity.points() if entity.dxftype() == "POLYLINE" else entity.get_points("xy")
+        shapes.setdefault(entity.dxf.layer, []).append(shapely.Polygon([tuple(point)[:2] for point in points]))
+    return {layer: shapely.union_all(polygons) for layer, polygons in shapes.items()}
+
+
+def middle(shape):
+    return shape.representative_point().coords
+
+
+def clean_spot(hide_map):
+    circle = shapely.maximum_inscribed_circle(hide_map.usable, 1)
+    assert circle.length > 35
+    return shapely.Point(circle.coords[0])
+
+
+def loop(centre, radius):
+    return centre.buffer(radius, quad_segs=3).exterior.coords[:-1]
+
+
+def test_a_scanned_hide_is_inspected_by_the_button_alone(line, screen):
+    line.lay()
+    expect(screen.button("Inspect")).to_be_enabled()
+    screen.page.keyboard.type("misread\nrun-1\n")
+    screen.fill("Lot", "lot A")
+    screen.press("Inspect")
+    screen.sees("Inspecting run-1", "Sent to the cutter", "Grade 1: 4 zones", "1 hole")
+    hide = stored(line, "run-1").hide
+    screen.sees(f"{hide.usable_area:.2f} m² usable")
+    screen.view()
+    assert hide.capture.lot == "lot A" and (line.hot_folder / "run-1.dxf").exists()
+    assert line.graph.call(ListHides, "list_hides", text="misread").total == 0
+    expect(screen.page.get_by_label("Hide id")).to_have_value("")
+    expect(screen.page.get_by_label("Hide id")).to_be_focused()
+    screen.page.reload()
+    screen.sees("run-1", "Sent to the cutter")
+    expect(screen.page.get_by_label("Lot", exact=True)).to_have_value("lot A")
+
+
+def test_a_held_hide_is_corrected_and_released_and_the_cutter_gets_the_edits(line, screen):
+    first = hide_map_from_message(line.inspect("fix-1", held=True).hide_map)
+    deleted, regraded, redrawn = (zone.shape for zone in sorted(first.zones, key=lambda z: z.shape.centroid.x)[:3])
+    added = clean_spot(first)
+    screen.tab("Review")
+    screen.sees("reaches the edge of the picture")
+    screen.open_hide("Review", "fix-1")
+
+    def edit(zone, tool, drawing=None):
+        if zone:
+            screen.draw(middle(zone))
+        screen.press(*tool)
+        if drawing:
+            screen.sees("with one finger")
+            screen.draw(drawing)
+        screen.sees("Tap a zone to change it")
+
+    edit(regraded, ["Delete"])
+    screen.press("Undo")
+    screen.sees("Edited: undo")
+    edit(deleted, ["Delete"])
+    edit(regraded, ["Grade 3"])
+    edit(redrawn, ["Redraw"], loop(redrawn.centroid, 12))
+    edit(None, ["Add a zone", "Grade 2"], loop(added, 25))
+    assert not list(line.hot_folder.glob("fix-1*"))
+    screen.press("Release")
+    screen.sees("that the cell had marked will be offered as good leather")
+    screen.answer("Release")
+    screen.sees("fix-1: sent to the cutter")
+
+    cut = layers(line.hot_folder / "fix-1.dxf")
+    assert cut["DEFECT_2"].contains(added.buffer(24)) and added.buffer(29).contains(cut["DEFECT_2"])
+    assert cut["DEFECT_3"].symmetric_difference(regraded).area < 0.05 * regraded.area
+    assert (cut["DEFECT_1"] & redrawn.buffer(1)).area == pytest.approx(np.pi * 14**2, rel=0.15)
+    assert not cut["DEFECT_1"].intersects(deleted)
+    maps = [hide_map_from_message(one) for event in stored(line, "fix-1").events for one in event.hide_map]
+    assert maps[0] == first and [len(one.zones) - len(first.zones) for one in maps[1:7]] == [-1, 0, -1, -1, -1, 0]
+
+
+def test_two_fingers_zoom_without_drawing_and_a_reason_shows_its_place(line, screen):
+    first = hide_map_from_message(line.inspect("look-1", held=True).hide_map)
+    screen.open_hide("Review", "look-1")
+    screen.press("Add a zone")
+    screen.sees("with one finger")
+    spot = clean_spot(first).coords
+    (centre,), (_, whole) = screen.on_screen(spot), screen.view()
+    screen.touch(*([centre + (side * apart, 0) for apart in (30, 50, 70, 90)] for side in (-1, 1)))
+    assert screen.view()[1] == pytest.approx(3 * whole, rel=0.05)
+    assert screen.on_screen(spot)[0] == pytest.approx(centre, abs=3)
+    screen.press("Cancel")
+    screen.sees("Tap a zone")
+    (before,) = screen.on_screen(spot)
+    screen.touch([(300, 300), (330, 320), (360, 340)])
+    assert screen.on_screen(spot)[0] - before == pytest.approx((60, 40), abs=1)
+
+    screen.press("Show me")
+    box = screen.page.locator("canvas:visible").bounding_box()
+    target = box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
+    line.graph.wait(lambda: np.allclose(screen.on_screen([first.reasons[0].at]), target, atol=2), seconds=30)
+    line.inspect("look-1")  # moved to the middle, as the reason asks
+    screen.sees("has been inspected again since")
+    screen.press("Reject")
+    screen.answer("Reject")
+    screen.sees("look-1: rejected")
+    rejected = stored(line, "look-1", states=["rejected"])
+    assert hide_map_from_message(rejected.hide_map).zones == first.zones
+    assert len(list(line.hot_folder.glob("look-1*"))) == 1
+
+
+def test_two_pages_neither_undo_each_others_edits_nor_release_twice(line, open_page):
+    first = hide_map_from_message(line.inspect("both-1", held=True).hide_map)
+    one, other = screens = [open_page(line.address) for _ in range(2)]
+    for screen in screens:
+        screen.open_hide("Review", "both-1")
+    one.draw(middle(first.zones[0].shape))
+    one.press("Grade 2")
+    other.sees("changed on another screen", "Grade 2: 1 zone")
+    one.press("Release")
+    one.sees("Release both-1?")
+    other.draw(middle(first.zones[1].shape))
+    other.press("Grade 3")
+    other.sees("Grade 3: 1 zone")
+    one.answer("Release")  # of zones that this page had not shown
+    one.sees("changed elsewhere, so nothing was done", "Grade 3: 1 zone")
+    expect(one.button("Undo")).to_be_disabled()
+    assert stored(line, "both-1").hide.state == "held"
+
+    for screen in screens:
+        screen.press("Release")
+        screen.sees("Release both-1?")
+    one.answer("Release")
+    one.sees("both-1: sent to the cutter")
+    assert {"DEFECT_2", "DEFECT_3"} <= set(layers(line.hot_folder / "both-1.dxf"))
+    (line.hot_folder / "both-1.dxf").unlink()  # as the cutter would
+    other.answer("Release")
+    other.sees("changed elsewhere, so nothing was done", "Sent to the cutter")
+
+    other.draw(middle(first.zones[2].shape))
+    other.press("Grade 2")
+    other.sees("The cutter has the earlier zones")
+    assert not list(line.hot_folder.glob("both-1*"))
+    other.press("Send again")
+    other.answer("Send again")
+    other.sees("both-1: sent to the cutter")
+    (again,) = line.hot_folder.glob("both-1*")
+    assert layers(again)["DEFECT_2"].contains(first.zones[2].shape.representative_point())
+
+
+def test_a_recipe_is_taught_by_touch_and_used_at_once(line, screen):
+    hide = line.lay()
+    truth = hide.truth
+    pens = sorted({mark.pen for mark in truth.marks})
+    assert pens == [1, 2]
+    screen.tab("Teach")
+    screen.press("Take a picture")
+    screen.sees("Still to paint: Table, Leather, Pen 1")
+    expect(screen.button("Try it")).to_be_disabled()
+    screen.draw([(30, 30), (60, 30), (90, 30)])
+    screen.press("Leather")
+    screen.sees("on clean leather")
+    screen.draw(loop(clean_spot(truth.hide_map()), 15))
+    for pen, brush in zip(pens, ["Pen 1", "Add a pen"], strict=True):
+        screen.press(brush)
+        expect(screen.button(f"Pen {pen}")).to_have_attribute("aria-pressed", "true")
+        stroke = shapely.LineString(next(mark for mark in truth.marks if mark.pen == pen).strokes[0])
+        screen.draw([stroke.interpolate(share, normalized=True).coords[0] for share in np.linspace(0, 0.7, 14)])
+    screen.press("Try it")
+    screen.sees("Found 4 zones and 1 hole")
+    screen.fill("Recipe name", "../brown")
+    screen.press("Save the recipe")
+    screen.sees("cannot name a recipe")
+    screen.fill("Recipe name", "brown <b>calf")
+    screen.press("Save the recipe")
+    screen.sees("Run now uses brown <b>calf")
+    screen.press("Save the recipe")
+    screen.sees("There is a recipe of this name already")
+    screen.answer("Go back")
+
+    another = line.lay(seed=5, look=hide.look)
+    screen.tab("Run")
+    screen.fill("Hide id", "taught-1")
+    screen.press("Inspect")
+    screen.sees("Inspecting taught-1", "Sent to the cutter")
+    found = stored(line, "taught-1")
+    assert found.hide.capture.recipe == "brown <b>calf"
+    assert score(hide_map_from_message(found.hide_map), another.truth).faults(graded=True) == []
+
+
+def test_history_finds_hides_and_gives_reports_in_which_text_stays_text(line, screen):
+    name, lot = "<img src=x onerror=alert(1)>`${alert(2)}`{{7*7}}</script>", '=1+1"<i>é'
+    usable = line.inspect(name, lot=lot).hide_map.usable_area
+    line.inspect("plain-1", held=True, lot=lot)
+    screen.page.reload()
+    screen.tab("History")
+    screen.fill("Whole lot name", lot)
+    screen.sees(f"2 hides · {usable:.1f} m² passed · 1 hold", "Holds, by hour")
+    with screen.page.expect_download() as download:
+        screen.press("Table of this lot (CSV)")
+    rows = list(csv.DictReader(io.StringIO(download.value.path().read_text(encoding="utf-8-sig"))))
+    assert [(row["hide_id"], row["lot"]) for row in rows] == [(name, "'" + lot), ("plain-1", "'" + lot)]
+
+    screen.pick("Status", "Held")
+    expect(screen.rows().locator(".name")).to_have_text(["plain-1"])
+    screen.pick("Status", "Any")
+    screen.fill("From", str(date.today() + timedelta(1)))
+    screen.sees("No hide matches")
+    screen.fill("From", str(date.today() - timedelta(1)))
+    screen.fill("To", str(date.today()))
+    screen.fill("Part of an id", "<IMG")
+    expect(screen.rows().locator(".name")).to_have_text([name])
+    screen.rows().tap()
+    screen.press("Report")
+    sheet = screen.page.frame_locator("iframe")
+    expect(sheet.get_by_role("heading", level=1)).to_have_text(f"Hide {name}")
+    expect(sheet.get_by_role("row", name="Usable")).to_contain_text(f"{usable:.3f}")
+    assert sheet.get_by_role("img").evaluate("image => image.decode().then(() => image.naturalWidth)") > 0
+    with screen.page.expect_download() as download:
+        screen.press("Save")
+    assert f"{usable:.3f}" in download.value.path().read_text(encoding="utf-8")
+    assert screen.page.locator("img").count() == 0
+
+
+def test_a_device_fault_is_named_and_never_leaves_the_last_result_showing(line, screen):
+    line.lay()
+    screen.fill("Hide id", "fault-1")
+    (line.folder / "table" / "table.bmp").unlink()
+    screen.press("Inspect")
+    screen.sees("No result for fault-1")
+    expect(screen.page.locator(".faults")).to_contain_text("Camera: there are no pictures")
+    expect(screen.text("Sent to the cutter")).to_have_count(0)
+    line.lay()
+    screen.press("Inspect")
+    screen.sees("Sent to the cutter", "Cell ready")
+
+
+def test_a_cutter_that_cannot_say_it_is_ready_waits_for_the_operator(line, screen):
+    with SimulatedCutter() as cutter:
+        link = {"link": "tcp", "host": "127.0.0.1", "port": cutter.port, "ready_from": "operator"}
+        line.graph.kill("cutter_interface")
+        line.graph.start("cutter_interface", line.nodes["cutter_interface"] | link)
+        try:
+            line.graph.wait_for_nodes(["cutter_interface"])
+            line.inspect("live-1")
+            screen.open_hide("Review", "live-1")
+            screen.sees("Waiting for the cutter")
+            expect(screen.button("Add a zone")).to_have_count(0)
+            assert cutter.jobs == []
+            screen.press("Send to the cutter")
+            screen.answer("Send to the cutter")
+            screen.sees("live-1: sent to the cutter")
+            assert len(line.graph.wait(lambda: cutter.jobs)) == 1
+        finally:
+            line.graph.kill("cutter_interface")
+            line.graph.start("cutter_interface", line.nodes["cutter_interface"])
+            line.graph.wait_for_nodes(["cutter_interface"])
+
+
+def test_the_page_says_when_the_cell_goes_away_and_recovers(line, screen):
+    line.inspect("away-1", held=True)
+    processes = line.graph.processes.nodes
+    processes["camera/camera_driver"].process.send_signal(signal.SIGSTOP)
+    screen.fill("Hide id", "away-2")
+    screen.press("Inspect")
+    screen.sees("Inspecting away-2")
+    screen.press("Stop")
+    screen.sees("You stopped it")
+    screen.press("Inspect")
+    expect(screen.page.locator(".stages .now")).to_have_text("Taking the picture")
+    for name in line.nodes:
+        line.graph.kill(name)
+    screen.sees("The cell is not answering", "The cell went away during the inspection")
+    expect(screen.button("Inspect")).to_be_disabled()
+    screen.tab("Review")
+    screen.rows().filter(has_text="away-1").tap()
+    screen.sees("Cutter link: not answering")
+
+    for name in line.nodes:
+        line.graph.restart(name)
+    screen.sees("Cell ready")
+    screen.open_hide("Review", "away-1")
+    screen.press("Release")
+    screen.answer("Release")
+    screen.sees("away-1: sent to the cutter")
+    line.lay()
+    screen.tab("Run")
+    screen.press("Inspect")
+    screen.sees("Inspecting away-2", "m² usable")
+    assert stored(line, "away-2").hide.state == "delivered"
