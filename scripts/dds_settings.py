@@ -1,9 +1,10 @@
 """Time full frames from one PC to another under each Fast DDS setting, beside a plain TCP socket.
 
-scripts/env python scripts/dds_settings.py [--frames N] [--loss PER_MILLION...] [--only WORD]
+scripts/env python scripts/dds_settings.py [--frames N] [--loss PER_MILLION...] [--only SETTING...]
 """
 
 import argparse
+import multiprocessing
 import os
 import socket
 import statistics
@@ -27,15 +28,15 @@ SHAPE = (4803, 5746, 3)
 BYTES = int(np.prod(SHAPE))
 PORT, TIME_LIMIT_S = 7000, 20.0
 SOCKET = "plain TCP socket"
+# Values of FASTDDS_BUILTIN_TRANSPORTS, on top of config/fastdds.xml unless they say otherwise.
 SETTINGS = [
-    SOCKET,
+    "DEFAULT, no profile",
     "DEFAULT",
     "DEFAULT, best effort",
     "DEFAULT?sockets_size=4MB",
-    "DEFAULT?max_msg_size=1400B",
+    "LARGE_DATA, no profile",
     "LARGE_DATA",
     "LARGE_DATA?max_msg_size=1MB&sockets_size=4MB",
-    "LARGE_DATA?max_msg_size=1MB&sockets_size=4MB&non_blocking=true",
 ]
 Receive = Callable[[int], object]
 
@@ -44,7 +45,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--frames", type=int, default=7)
     parser.add_argument("--loss", type=int, nargs="+", default=[0, 1000], help="packets in a million; needs nft")
-    parser.add_argument("--only", nargs="+", default=SETTINGS[1:], help="values of FASTDDS_BUILTIN_TRANSPORTS")
+    parser.add_argument("--only", nargs="+", default=SETTINGS, help="values of FASTDDS_BUILTIN_TRANSPORTS")
     parser.add_argument("--send", help=argparse.SUPPRESS)
     args = parser.parse_args()
     if args.send:
@@ -57,7 +58,8 @@ def main() -> None:
                 pcs.lose_packets(loss)
             print(f"\n{loss / 1e4:g} % of packets lost\n| setting | arrived | median s | worst s | bytes on the wire |")
             for setting in (SOCKET, *args.only):
-                seconds, share = measure(setting, there, args.frames)
+                with multiprocessing.get_context("fork").Pool(1) as fresh:  # a process reads its profile once
+                    seconds, share = fresh.apply(measure, (setting, there, args.frames))
                 times = f"{statistics.median(seconds):.2f} | {max(seconds):.2f}" if seconds else "- | -"
                 print(f"| {setting} | {len(seconds)} of {args.frames} | {times} | {share:.2f} x |", flush=True)
 
@@ -66,6 +68,8 @@ def measure(setting: str, there: list[str], frames: int) -> tuple[list[float], f
     """The time of each frame that arrives, and the bytes received for each byte of the frames."""
     os.environ["ROS_AUTOMATIC_DISCOVERY_RANGE"] = "SUBNET"
     os.environ["FASTDDS_BUILTIN_TRANSPORTS"] = setting.split(",")[0]
+    if "no profile" in setting:
+        os.environ["FASTRTPS_DEFAULT_PROFILES_FILE"] = ""
     command = [*there, sys.executable, __file__, "--send", setting]
     seconds = []
     with (
@@ -75,7 +79,7 @@ def measure(setting: str, there: list[str], frames: int) -> tuple[list[float], f
         assert sender.stdin and sender.stdout
         try:
             if not sender.stdout.readline():
-                raise SystemExit(f"the sender did not start with {setting}")
+                raise LadiError(f"the sender did not start with {setting}")
             time.sleep(1)  # it has seen us; let us see it
             before = pcs.bytes_received()
             for number in range(frames):

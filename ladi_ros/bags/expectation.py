@@ -1,6 +1,7 @@
 """An earlier run's results, and how a replay compares with them."""
 
 import json
+from collections.abc import Container
 from dataclasses import dataclass, field
 from pathlib import Path
 from xml.etree import ElementTree
@@ -42,10 +43,13 @@ class Expectation:
         self._by_id = {capture_id: path for path, capture_id in self._ids.items()}
         self._by_stem = {path.stem: path for path in self._ids}
 
-    def take(self, capture_id: str, stem: str) -> HideMap | None:
-        """The same capture's map or, failing that, the one of the same name."""
+    def knows(self, capture_id: str) -> bool:
+        return capture_id in self._by_id
+
+    def take(self, capture_id: str, stem: str, recorded_ids: Container[str]) -> HideMap | None:
+        """The same capture's map or, failing that, one of the same name that is no other recorded capture's."""
         path = self._by_id.get(capture_id) or self._by_stem.get(stem)
-        if path not in self._ids:
+        if path not in self._ids or (self._ids[path] != capture_id and self._ids[path] in recorded_ids):
             return None
         del self._ids[path]
         return read_json(path)

@@ -86,8 +86,9 @@ class BagFolder:
             }
             entry = topics.setdefault(one.topic, {"topic_metadata": described, "message_count": 0})
             entry["message_count"] += one.msgcount
-        start = min(metadata["starting_time"]["nanoseconds_since_epoch"], found.start_time)
-        metadata.update(_span(start, found.end_time, metadata["message_count"] + found.message_count))
+        start, count = metadata["starting_time"]["nanoseconds_since_epoch"], metadata["message_count"]
+        end = start + metadata["duration"]["nanoseconds"] + 1 if count else 0
+        metadata.update(_span(min(start, found.start_time), max(end, found.end_time), count + found.message_count))
         metadata["topics_with_message_count"] = list(topics.values())
         metadata["relative_file_paths"].append(file.name)
         metadata["files"].append({"path": file.name, **_span(found.start_time, found.end_time, found.message_count)})

@@ -2,6 +2,7 @@
 
 from collections import deque
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import chain
 from typing import Any
@@ -60,7 +61,9 @@ def _frames(bag: Bag, topics: Mapping[str, str]) -> Iterator[tuple[str, Frame]]:
     infos: dict[str, Message | None] = dict.fromkeys({info_topic(topic) for topic in cameras} & {*bag.topics(INFO)})
     for message in bag.messages({*cameras, *infos}):
         if message.topic in infos:
-            infos[message.topic] = message
+            with suppress(LadiError):  # a damaged one says nothing, and must not reach a node
+                message.decoded()
+                infos[message.topic] = message
             continue
         try:
             image = message.decoded()

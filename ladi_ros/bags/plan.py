@@ -62,11 +62,12 @@ class Plan:
             raise UsageError(f"{bag.path} carries no calibration for these frames: give --mm-per-px or --calibration")
         self._tolerance_s = recording.parameter("preprocessing", "pairing_tolerance_s") or PAIRING_TOLERANCE_S
         self._stems: Counter[str] = Counter()
+        self.jobs = recording.jobs
 
     def shots(self) -> Iterator[Shot]:
         """Every capture once. Pictures that were taken only to teach from are left out."""
         jobs: dict[int, deque[Job]] = defaultdict(deque)
-        for recorded in self._recording.jobs.values():
+        for recorded in self.jobs.values():
             jobs[recorded.stamp].append(recorded)
         unfinished: Shot | None = None
         for frames in frame_sets(self.bag, self.topics, self._tolerance_s):

@@ -12,6 +12,7 @@ import numpy as np
 from ladi_ros.bags.differences import compare, draw
 from ladi_ros.bags.expectation import Expectation, Verdict
 from ladi_ros.bags.plan import Plan, Shot
+from ladi_ros.bags.recording import Job
 from ladi_ros.errors import LadiError
 from ladi_ros.export.names import free_stem
 from ladi_ros.export.pictures import photo_png
@@ -52,7 +53,7 @@ class Replay:
 
     def _play(self, shot: Shot, inspect: Callable[[Shot], Inspected]) -> Verdict:
         job = shot.job
-        expected = self.expectation.take(job.id or shot.stem, shot.stem) if self.expectation else None
+        expected = self.expectation.take(job.id or shot.stem, shot.stem, self.plan.jobs) if self.expectation else None
         try:
             if shot.fault:
                 raise NotInspected(shot.fault)
@@ -70,9 +71,14 @@ class Replay:
         if expected and (differences := compare(expected, hide_map, self.tolerance_mm)):
             verdict.differences, verdict.picture = [difference.text for difference in differences], picture
             write_whole(picture, photo_png(draw(differences, hide_map, found.image, found.placement)))
-        elif self.expectation and not expected and not job.failure:
+        elif self.expectation and not expected and not job.failure and not self._replaced(job, self.expectation):
             verdict.differences = [f"the hide appeared: {self.expectation.folder} has no map of it"]
         return verdict
+
+    def _replaced(self, job: Job, expectation: Expectation) -> bool:
+        """Where a hide was inspected again, the cell may have kept the later map only."""
+        again = (one for one in self.plan.jobs.values() if (one.hide_id, one.lot) == (job.hide_id, job.lot))
+        return bool(job.hide_id) and any(one.time > job.time and expectation.knows(one.id) for one in again)
 
     def _write(self, shot: Shot, found: Inspected) -> str:
         """Replaces this capture's files from an earlier replay, and no others."""

@@ -29,7 +29,7 @@ def choose_topics(bag: Bag, cameras: Sequence[str], wishes: Sequence[str], usual
             raise UsageError(f"--topic: there is no camera {camera!r}, only {', '.join(cameras)}")
         if not _meant(name, images):
             raise UsageError(f"{bag.path} has no images on {name}, only on {_listed(bag, images)}")
-    chosen = {}
+    chosen: dict[str, str] = {}
     for camera in cameras:
         own = [name for owner, _, name in parts if owner == camera]
         names = own or [name for owner, _, name in parts if not owner] or ["/"]

@@ -51,24 +51,30 @@ class Mended:
         return io.BufferedReader(_MendedFile(self._path, self._tear))
 
 
-class _MendedFile(io.FileIO):
+class _MendedFile(io.RawIOBase):
     def __init__(self, path: Path, tear: int) -> None:
-        super().__init__(path)
-        self._tear = tear
+        self._file, self._tear = io.FileIO(path), tear
 
-    readall = io.RawIOBase.readall  # by way of readinto
-    read = io.RawIOBase.read
+    def readable(self) -> bool:
+        return True
+
+    def seekable(self) -> bool:
+        return True
+
+    def close(self) -> None:
+        self._file.close()
+        super().close()
 
     def seek(self, offset: int, whence: int = os.SEEK_SET) -> int:
         if whence == os.SEEK_END:
             offset, whence = self._tear + len(ENDING) + offset, os.SEEK_SET
-        return super().seek(offset, whence)
+        return self._file.seek(offset, whence)
 
     def readinto(self, buffer: Any) -> int:
-        position = self.tell()
+        position = self._file.tell()
         if position < self._tear:
-            return super().readinto(memoryview(buffer)[: self._tear - position])
+            return self._file.readinto(memoryview(buffer)[: self._tear - position])
         rest = ENDING[position - self._tear :][: len(buffer)]
         buffer[: len(rest)] = rest
-        self.seek(position + len(rest))
+        self._file.seek(position + len(rest))
         return len(rest)

@@ -61,8 +61,9 @@ class BagWriter:
         self.write(topic, raw)
 
     def write(self, topic: Topic, raw: bytes) -> None:
-        free, needed = shutil.disk_usage(self._folder.path).free / 1e6, self._settings.min_free_mb + len(raw) / 1e6
-        if free < needed:
+        if shutil.disk_usage(self._folder.path).free < self._settings.min_free_mb * 1e6:
+            if self._writer:  # the next file then starts with the documents that came meanwhile
+                self._finish_file()
             raise LadiError(f"not recording: {self._folder.path} has under {self._settings.min_free_mb:g} MB free")
         try:
             if not self._writer:

@@ -7,6 +7,7 @@ import tempfile
 from collections import Counter
 from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 from ladi_ros.bags.expectation import Expectation, Verdict, junit_xml
 from ladi_ros.bags.plan import Overrides, Plan, Shot
@@ -24,7 +25,7 @@ JUNIT = "junit.xml"
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    millimetres = {"type": number_between(0, 100), "metavar": "MM"}
+    millimetres: dict[str, Any] = {"type": number_between(0, 100), "metavar": "MM"}
     parser.add_argument("bag", type=Path, metavar="BAG", help="a rosbag2 folder, or one .mcap or .db3 file")
     add_scale_arguments(parser, required=False)
     parser.add_argument("--out", required=True, type=Path, metavar="DIR", help="held hides go to DIR/held")

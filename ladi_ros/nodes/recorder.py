@@ -53,7 +53,7 @@ class Recorder(LadiNode):
     def close(self) -> None:
         """What has been sent still belongs in the bag."""
         start = self._last_heard = time.monotonic()
-        while (now := time.monotonic()) < min(self._last_heard + QUIET_S, start + LONGEST_DRAIN_S):
+        while self.executor and (now := time.monotonic()) < min(self._last_heard + QUIET_S, start + LONGEST_DRAIN_S):
             self.executor.spin_once(timeout_sec=self._last_heard + QUIET_S - now)
         self._guarded(self._bag.close)
 

@@ -83,6 +83,16 @@ def test_differences_are_printed_drawn_and_reported(run, tmp_path, capsys):
     assert "bad frame" in found["2"] and "hide vanished" in found["3"] and "hide appeared" in found["4"]
 
 
+def test_a_hide_that_the_cell_inspected_twice_is_compared_with_the_map_that_it_kept(run, tmp_path):
+    first, again = (
+        [frame(kind, time), ("/outcome", event("Outcome", f"id{time}", time, hide_id="h"))]
+        for time, kind in enumerate((READY, MARKED))
+    )
+    run("kept", CELL + again, "--out=earlier")
+    assert run("bag", CELL + first + again, "--out=out", "--expect=earlier") == 0
+    assert maps(tmp_path / "out") == ["h.json", "h~2.json"]
+
+
 def test_a_held_hide_that_was_held_before_is_no_difference(run, capsys):
     run("bag", [frame(HELD, 0)], "--out=earlier")
     assert run("bag", None, "--out=out", "--expect=earlier") == 3

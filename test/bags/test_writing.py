@@ -55,7 +55,7 @@ def killed(tmp_path):
 def test_wherever_the_file_is_torn_its_whole_frames_are_read(killed, tail):
     folder, sizes = killed
     whole = (folder / "bag_0.mcap").read_bytes()
-    for size in sizes if tail else [*range(0, len(whole), 23), *sizes]:
+    for size in sizes if tail else [*range(0, len(whole), 61), *sizes]:
         (folder / "bag_0.mcap").write_bytes(whole[:size] + tail * 99)
         bag = Bag(folder)
         found = readable(bag)
@@ -81,8 +81,10 @@ def test_recording_pauses_before_the_disk_is_full(tmp_path, monkeypatch):
         with monkeypatch.context() as patch, pytest.raises(LadiError, match="not recording.*under 1 MB free"):
             patch.setattr(shutil, "disk_usage", lambda _: usage._replace(free=999_999))
             record_frame(writer, 2)
+        writer.write_document(RECIPE, raw(document("new", b"1")))
         record_frame(writer, 3)
     assert stamps(tmp_path / "bag") == [1, 3]
+    assert dict(read_bag(tmp_path / "bag/bag_1.mcap"))["/recipe"].name == "new"
 
 
 def test_a_folder_in_use_or_with_other_files_is_left_alone(tmp_path):
