@@ -7,6 +7,7 @@ import shapely
 from ladi_ros.contours.outline import edge_profiles, normals
 from ladi_ros.hide import Placement, Reason
 from ladi_ros.segmentation import masks
+from ladi_ros.segmentation.faint_holes import LEAST_HUE
 from ladi_ros.segmentation.recipe import Recipe
 from ladi_ros.segmentation.survey import Survey
 from ladi_ros.segmentation.tones import tones
@@ -20,17 +21,19 @@ TEXTS = {
     "blown_out": "Part of the hide is blown out, which can hide marks. Lower the exposure or the lights.",
     "blurred": "The picture is blurred. Check the focus, and that nothing moved.",
     "grainy": "The picture is too noisy, or the leather too patterned, to show faint marks. Check the gain.",
+    "low_contrast": "The leather looks so like the table that holes could be missed. Use a mat of another colour.",
     "wrong_recipe": "The recipe was taught on another leather or under other light. Pick another, or teach anew.",
     "untaught_ink": "There is ink of a colour that the recipe does not know. Check its grade, or teach this pen.",
     "covered": "Something lies on the hide, or a large patch has another colour. Clear it, or check the zones.",
     "cluttered": "There are too many specks of ink to read as marks. Check the recipe and the picture.",
 }
 
-DARKEST = 40  # of 255, for the brighter of leather and table
+DARKEST = 35  # of 255, for the brighter of leather and table
 CLIPPED = 253
 LARGEST_CLIPPED_MM2 = 900.0
 WIDEST_EDGE_MM, WIDEST_EDGE_PX = 3.2, 3.5  # a blur must pass both
-STRONGEST_GRAIN = (0.6, 0.9)  # in brightness and in hue
+STRONGEST_GRAIN = (0.38, 0.7)  # in brightness and in hue
+FAINTEST_HOLE = 0.27  # in brightness, where hue does not help
 RECIPE_BRIGHTNESS, RECIPE_HUE = 0.55, 0.45  # in tones
 THICKEST_PATCH_MM = 40.0
 
@@ -54,17 +57,19 @@ def scene_doubts(scene: Survey, recipe: Recipe | None, placement: Placement, hei
         point = np.array(np.unravel_index(depth.argmax(), mask.shape)[::-1]) + 0.5
         return placement.to_mm(point * height / len(mask) - 0.5, height)
 
-    layout, surfaces, found = scene.layout, scene.surfaces(), []
+    layout, found = scene.layout, []
     if layout.other_hide is not None:
         found.append(reason("two_hides", at(layout.other_hide)))
     elif (strange := _not_table(scene)).any():
         found.append(reason("off_table", at(strange)))
-    if surfaces.max() < DARKEST:
-        found.append(reason("dark"))
+    if (dark := _dark(scene)).any():
+        found.append(reason("dark", at(dark)))
     if (clipped := _clipped(scene)).any():
         found.append(reason("blown_out", at(clipped)))
     if (np.median(scene.grain[layout.hide], 0) > STRONGEST_GRAIN).any():
         found.append(reason("grainy"))
+    if _blends_in(scene):
+        found.append(reason("low_contrast"))
     if (patch := _covered(scene)).any():
         found.append(reason("covered", at(patch)))
     if recipe is not None and not fits(recipe, scene):
@@ -77,12 +82,12 @@ def fits(recipe: Recipe, scene: Survey) -> bool:
     return bool(abs(brightness) < RECIPE_BRIGHTNESS and np.hypot(*hue) < RECIPE_HUE)
 
 
-def outline_doubts(outline: shapely.Polygon, image: np.ndarray, placement: Placement, slack_px: float) -> list[Reason]:
+def outline_doubts(outline: shapely.Polygon, image: np.ndarray, placement: Placement) -> list[Reason]:
     found, height = [], len(image)
     corners = shapely.get_coordinates(outline)
     pixels = placement.to_pixels(corners, height)
     clearance = np.minimum(pixels, np.array(image.shape[1::-1]) - 1 - pixels).min(1)
-    if clearance.min() < slack_px:
+    if clearance.min() < 1:
         found.append(reason("cut_by_frame", corners[clearance.argmin()]))
     if edge_width_px(outline, image, placement) > max(WIDEST_EDGE_PX, WIDEST_EDGE_MM / placement.mm_per_px):
         found.append(reason("blurred"))
@@ -114,11 +119,27 @@ def _not_table(scene: Survey) -> np.ndarray:
     return strange & (np.count_nonzero(strange) > 0.04 * np.count_nonzero(around))
 
 
+def _dark(scene: Survey) -> np.ndarray:
+    hide = scene.layout.hide
+    dark = hide & (np.maximum(scene.overview, scene.table) < DARKEST).all(2)
+    return dark & (np.count_nonzero(dark) > 0.05 * np.count_nonzero(hide))
+
+
 def _clipped(scene: Survey) -> np.ndarray:
-    """Where ink cannot be seen, as every channel is at its limit."""
-    clipped = masks.shrink(scene.layout.hide) & (scene.overview.min(2) >= CLIPPED)
-    clipped &= masks.grow(masks.shrink(clipped)) & (np.abs(scene.overview - scene.table).max(2) > 8)
-    return clipped & (np.count_nonzero(clipped) * scene.overview_mm**2 > LARGEST_CLIPPED_MM2)
+    """Where ink cannot be seen: a patch with every channel at its limit, or most of the hide with one."""
+    hide, channels = masks.shrink(scene.layout.hide), cv2.split(scene.overview)
+    partly = hide & (np.maximum.reduce(channels) >= CLIPPED)
+    if np.count_nonzero(partly) > np.count_nonzero(hide) / 2:
+        return partly
+    white = masks.grow(masks.shrink(hide & (np.minimum.reduce(channels) >= CLIPPED)))
+    white[white] = scene.table[white].min(1) < CLIPPED - 8  # on a white table it is a hole
+    return white & (np.count_nonzero(white) * scene.overview_mm**2 > LARGEST_CLIPPED_MM2)
+
+
+def _blends_in(scene: Survey) -> bool:
+    hide = scene.layout.hide
+    brightness, *hue = np.median(tones(scene.table[hide]) - tones(scene.overview[hide]), 0)
+    return bool(np.hypot(*hue) < LEAST_HUE and abs(brightness) < FAINTEST_HOLE)
 
 
 def _covered(scene: Survey) -> np.ndarray:

@@ -41,7 +41,7 @@ def map_hide(
         return HideMap(None, reasons=tuple(segmentation.reasons) or (holds.reason("no_hide"),))
     ink = trace_ink(segmentation.mask, placement, outline)
     zones = read_zones(ink, outline, holes, margin_mm, placement.mm_per_px)
-    reasons = [*segmentation.reasons, *holds.outline_doubts(outline, image, placement, 1)]
+    reasons = [*segmentation.reasons, *holds.outline_doubts(outline, image, placement)]
     if ink.too_much:
         reasons.append(holds.reason("cluttered"))
     return HideMap(outline, tuple(holes), tuple(zones), tuple(reasons))

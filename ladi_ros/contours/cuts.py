@@ -39,7 +39,9 @@ def cut_off(
             if links:
                 holds[number] += 1
                 doubtful[number] |= min(link.length for link in links) > SURE_REACH_MM
-            walls[number] += links
+            # A hole or a ring carries the line on to the rim, if it lies as near as an end would have to.
+            onward = [shapely.shortest_line(things[other], things[rim]) for other in near if things[other].area]
+            walls[number] += links + [link for link in onward if link.length < SURE_REACH_MM]
             met += near
         if holds[number] >= 2:
             pairs += [(number, other) for other in met if other != rim]

@@ -14,6 +14,7 @@ from ladi_ros.segmentation.spots import find_spots
 from ladi_ros.segmentation.survey import Survey
 
 TABLE_FROM = 0.4  # a little under half, as the table beside a rim is often in its shadow
+FADED_MM = 14.0  # this near sure ink, a weak spot of a pen's colour is a faint stretch of it
 
 
 @dataclass(frozen=True)
@@ -46,23 +47,49 @@ def label_candidates(
     labels = classifier.predict(context_features(pixels.colours, pixels.context))
     # A network can fail on a colour beyond those it was shown. Strong ink must not hang on that.
     missed = np.flatnonzero((labels == LEATHER) & (pixels.strength > 2))
-    context = pixels.context[missed]
-    pen, cosine, opacity = palette.nearest(pixels.colours[missed], context.leather, context.light)
+    pen, cosine, opacity = _nearest_ink(pixels[missed], palette)
     labels[missed] = np.where((cosine > SAME_INK) & (opacity > 0.5), pen, LEATHER)
 
     known = np.flatnonzero(labels != LEATHER)
-    spots, classes = find_spots(survey, pixels[known]), labels[known]
-    shares = spots.share(classes == WORKBENCH), spots.share(candidates.by_rim[known])
-    verdict = verdicts.of_classified(spots, *shares, palette)[spots.of_pixel]
-    labels[known] = np.where((verdict >= FIRST_PEN) & (classes >= FIRST_PEN), classes, verdict)  # pens may cross
+    labels[known], foreign = _review(survey, pixels[known], labels[known], candidates.by_rim[known], palette)
 
-    explained = np.zeros(survey.cells.shape[:2], bool)
-    explained.flat[pixels.cell[labels != LEATHER]] = True
-    rest = np.flatnonzero(~masks.grow(explained).ravel()[pixels.cell])
+    rest = np.flatnonzero(~_near(survey, pixels, labels != LEATHER, 1))
     others = find_spots(survey, pixels[rest])
     verdict, untaught = verdicts.of_unclassified(others, others.share(candidates.by_rim[rest]), palette)
     labels[rest] = verdict[others.of_pixel]
-    return labels, others.centre[untaught]
+    return labels, np.concatenate([foreign, others.centre[untaught]])
+
+
+def _review(
+    survey: Survey, pixels: Pixels, classes: np.ndarray, by_rim: np.ndarray, palette: Palette
+) -> tuple[np.ndarray, np.ndarray]:
+    """As label_candidates, for the pixels that the classifier took for ink or table."""
+    spots = find_spots(survey, pixels)
+    verdict, weak_pen = verdicts.of_classified(spots, spots.share(classes == WORKBENCH), spots.share(by_rim), palette)
+    beside_ink = _near(survey, pixels, verdict[spots.of_pixel] >= FIRST_PEN, round(FADED_MM / survey.cell_mm))
+    faded = (verdict == LEATHER) & (weak_pen > 0) & (spots.share(beside_ink) > 0)
+    verdict = np.where(faded, weak_pen, verdict)[spots.of_pixel]
+    labels = np.where((verdict >= FIRST_PEN) & (classes >= FIRST_PEN), classes, verdict)  # pens may cross
+
+    # A spot of two taught pens has an untaught colour on average, but not in its pixels.
+    doubted = verdicts.shows_a_pen(spots) & ~verdicts.shows_table(spots)
+    doubted &= palette.nearest(spots.colour, spots.leather, spots.light)[1] < SAME_INK
+    checked, matches = doubted[spots.of_pixel] & (verdict >= FIRST_PEN), np.ones(len(pixels), bool)
+    matches[checked] = _nearest_ink(pixels[checked], palette)[1] > SAME_INK
+    foreign = doubted & (spots.share(matches) < 0.25) & (spots.share(by_rim) < 0.7)
+    labels[foreign[spots.of_pixel]] = FIRST_PEN
+    return labels, spots.centre[foreign]
+
+
+def _near(survey: Survey, pixels: Pixels, chosen: np.ndarray, reach: int) -> np.ndarray:
+    """Which pixels lie within so many cells of a chosen one."""
+    cells = np.zeros(survey.cells.shape[:2], bool)
+    cells.ravel()[pixels.cell[chosen]] = True
+    return masks.grow(cells, reach).ravel()[pixels.cell]
+
+
+def _nearest_ink(pixels: Pixels, palette: Palette) -> tuple[np.ndarray, ...]:
+    return palette.nearest(pixels.colours, pixels.context.leather, pixels.context.light)
 
 
 def around_holes(survey: Survey, hole_cells: np.ndarray) -> np.ndarray:

@@ -10,6 +10,7 @@ from ladi_ros.segmentation.survey import Context, Survey
 from ladi_ros.segmentation.tones import OPPONENTS, dot, mix, norm, tones
 
 LARGEST_DOT_MM2 = 150.0  # a smaller patch of the table's colour could be ink, so its pixels decide
+WIDEST_PEN_MM = 9.0
 HUE_NOISE = 3.0  # levels
 _AXES = OPPONENTS * np.array([[1], [2], [2]], np.float32)
 
@@ -59,7 +60,8 @@ def find_ground(survey: Survey) -> Ground:
         return Ground(bench, ~wide)
     areas = np.array([cv2.contourArea(contour) for contour in contours]) * survey.cell_mm**2
     outline = int(areas.argmax())
-    holes = np.flatnonzero((hierarchy[0, :, 3] == outline) & (areas > LARGEST_DOT_MM2))
+    widths = 2 * areas / (np.array([cv2.arcLength(contour, True) for contour in contours]) * survey.cell_mm + 1)
+    holes = np.flatnonzero((hierarchy[0, :, 3] == outline) & (areas > LARGEST_DOT_MM2) & (widths > WIDEST_PEN_MM))
     open_table = wide & masks.painted([contours[hole] for hole in holes], wide.shape)
     return Ground(bench, masks.painted([contours[outline]], wide.shape) & ~open_table)
 

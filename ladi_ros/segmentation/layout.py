@@ -10,7 +10,8 @@ from ladi_ros.segmentation.regions import SMALLEST_SHARE, Region, find_regions
 from ladi_ros.segmentation.tones import norm
 
 WEAKEST_RIM = 0.1  # in tones: about what a person still sees as another surface
-THINNEST_PX = 3  # half the width that a hide reaches somewhere, and a table's frame does not
+THINNEST_PX = 4
+TABLE_SHARE = 0.65  # of the picture; a larger rectangle is the table, not a panel of leather
 
 
 @dataclass(frozen=True)
@@ -51,24 +52,31 @@ def _tone(look: np.ndarray, mask: np.ndarray) -> np.ndarray:
 def _loose_pieces(regions: list[Region]) -> list[Region]:
     """The regions that could be a hide, the likeliest first."""
     ranked: list[tuple[float, Region]] = []
-    for region in regions:  # a region comes after those that it holds
-        mask = region.mask
+    for region in regions:
+        mask, area = region.mask, np.count_nonzero(region.mask)
         rim = np.count_nonzero(masks.grow(mask) & ~mask)
         at_border = sum(np.count_nonzero(side) for side in (mask[0], mask[-1], mask[:, 0], mask[:, -1]))
-        if rim > at_border and masks.shrink(mask, THINNEST_PX).any() and not _is_table(region, regions):
-            ranked.append((np.count_nonzero(mask) * region.outer_step * (rim / (rim + at_border)) ** 2, region))
+        outline = max(masks.outlines(mask), key=cv2.contourArea)
+        if rim > at_border and not _is_strip(mask) and not _is_table(outline, mask.shape, regions):
+            compact = area / cv2.contourArea(cv2.convexHull(outline)) * rim / (rim + at_border)
+            ranked.append((area * region.outer_step * min(compact, 0.75) ** 3, region))
     return [region for _, region in sorted(ranked, key=lambda entry: -entry[0])]
 
 
-def _is_table(region: Region, regions: list[Region]) -> bool:
+def _is_strip(mask: np.ndarray) -> bool:
+    """Long and narrow, as a table's frame is."""
+    depth = cv2.distanceTransform(np.pad(mask.view(np.uint8), 1), cv2.DIST_L1, 3).max()
+    return bool(depth < max(THINNEST_PX, 0.11 * max(cv2.boundingRect(mask.view(np.uint8))[2:])))
+
+
+def _is_table(outline: np.ndarray, shape: tuple[int, ...], regions: list[Region]) -> bool:
     """A rectangle across most of the picture, or something convex with a distinct thing lying on it."""
-    outline = max(masks.outlines(region.mask), key=cv2.contourArea)
     hull = cv2.contourArea(cv2.convexHull(outline))
-    if hull > 0.5 * region.mask.size and hull > 0.96 * np.prod(cv2.minAreaRect(outline)[1]):
+    if hull > TABLE_SHARE * np.prod(shape) and hull > 0.96 * np.prod(cv2.minAreaRect(outline)[1]):
         return True
     if cv2.contourArea(outline) < 0.96 * hull:
         return False
-    inside = masks.shrink(masks.painted([outline], region.mask.shape))
+    inside = masks.shrink(masks.painted([outline], shape))
     return any(
         np.count_nonzero(other.mask) > 0.1 * hull and not (other.mask & ~inside).any()
         for other in regions
@@ -79,7 +87,7 @@ def _is_table(region: Region, regions: list[Region]) -> bool:
 def _by_colour(look: np.ndarray, taught: np.ndarray) -> Region | None:
     contrast = float(norm(taught[0] - taught[1]))
     mask = masks.largest_part(masks.grow(masks.shrink(norm(look - taught[0]) < 0.4 * contrast)))
-    plausible = mask.mean() > SMALLEST_SHARE and masks.shrink(mask, THINNEST_PX).any()
+    plausible = mask.mean() > SMALLEST_SHARE and not _is_strip(mask)
     return Region(mask, contrast, contrast) if plausible else None
 
 
@@ -90,7 +98,7 @@ def _bare_table(
     beside, table = masks.grow(hide, 3), np.zeros_like(hide)
     outside = [region for region in regions if not (region.mask & hide).any() and (region.mask & beside).any()]
     for region in sorted(outside, key=lambda region: -np.log(region.distinctness) * np.count_nonzero(region.mask)):
-        if not (region.mask & table).any() and norm(_tone(look, region.mask) - table_tone) < max(0.3, contrast / 2):
+        if not (region.mask & table).any() and norm(_tone(look, region.mask) - table_tone) < 0.35:
             table |= region.mask
     pockets = masks.grow(hide, 6) & ~hide & (norm(look - table_tone) < min(0.3, contrast / 3))
     return table | pockets
@@ -98,11 +106,6 @@ def _bare_table(
 
 def _lies_apart(piece: np.ndarray, hide: np.ndarray, table: np.ndarray) -> bool:
     in_corner = piece[[0, 0, -1, -1], [0, -1, 0, -1]].any()  # clutter beside a table that is not square
-    strip = _depth(piece) < max(0.2 * np.sqrt(np.count_nonzero(piece)), 0.03 * max(piece.shape))  # as of its frame
-    if in_corner or strip or (piece & hide).any() or np.mean(table[piece]) > 0.5:
+    if in_corner or (piece & hide).any() or np.mean(table[piece]) > 0.5:
         return False
     return bool(np.mean((table | hide)[masks.grow(piece, 2) & ~masks.filled(piece)]) > 0.75)
-
-
-def _depth(mask: np.ndarray) -> float:
-    return float(cv2.distanceTransform(np.pad(mask.view(np.uint8), 1), cv2.DIST_L2, 3).max())

@@ -14,7 +14,7 @@ from ladi_ros.segmentation.pixels import Pixels, context_features
 from ladi_ros.segmentation.survey import Context, Survey
 from ladi_ros.segmentation.tones import OPPONENTS, dot, mix, norm
 
-FAINTEST = 0.27  # the opacity from which a pixel is ink
+FAINTEST = 0.2  # the opacity from which a pixel is ink
 MOST_INKS = 6  # in one class
 SAME_INK = np.cos(np.radians(25))  # between two directions away from the leather's colour
 _AXES = OPPONENTS * np.array([[1], [2], [2]], np.float32)

@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from ladi_ros.segmentation.survey import LEAST_CONTRAST, Context, Survey
+from ladi_ros.segmentation.survey import Context, Survey
 from ladi_ros.segmentation.tones import norm, tones
 
 
@@ -48,8 +48,7 @@ class Pixels:
     @cached_property
     def strength(self) -> np.ndarray:
         """Contrast as a multiple of what the grain there can explain."""
-        contrast, grain = self.contrast, self.context.grain
-        bright, hued = (np.maximum(grain[:, axis], LEAST_CONTRAST[axis]) for axis in (0, 1))
+        contrast, (bright, hued) = self.contrast, self.context.grain.T
         return np.sqrt((contrast[:, 0] / bright) ** 2 + (contrast[:, 1] ** 2 + contrast[:, 2] ** 2) / hued**2)
 
 

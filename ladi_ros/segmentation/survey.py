@@ -18,8 +18,11 @@ from ladi_ros.segmentation.tones import BLACK_LEVEL, TONE_AXES, norm, steps, ton
 FINEST_MM = 0.4  # finer pixels are averaged, as they add only grain
 CELL_MM = 2.0
 OVERVIEW_PX = 360
-LEAST_CONTRAST = np.array([0.2, 0.2], np.float32)  # in brightness and in hue; less is never taken for ink
-GRAIN_MULTIPLE = 6.0  # of the grain's median contrast, so about four standard deviations
+LEAST_CONTRAST = 0.12, 0.2  # in tones: lower where the table, and so a hole, differs little from the leather
+WINDOW_MM = 60.0  # wider than the ink that one place is likely to hold
+TINT = 0.2
+GRAIN_MULTIPLE = 5.0  # of the grain's median contrast, so over three standard deviations
+ALWAYS_UNUSUAL = np.array([0.32, 0.5], np.float32)  # in brightness and in hue, however rough the leather
 _LOG_STEPS = 80
 _LOG = np.round((np.log(np.arange(256) + BLACK_LEVEL) - np.log(BLACK_LEVEL)) * _LOG_STEPS).astype(np.uint8)
 
@@ -78,7 +81,7 @@ class Survey:
             index += ((columns + 0.5) * (width / cells_across)).astype(int)
             return grid.reshape(height * width, -1).take(index, 0).astype(np.float32, copy=False)
 
-        return Context(at(self.leather), at(self.table), at(self.light), at(self.grain))
+        return Context(at(self.leather), at(self.table), at(self.light), np.minimum(at(self.grain), ALWAYS_UNUSUAL))
 
     def pixel_index(self, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
         """The pixels of these cells as flat indices into the picture, a row for each cell."""
@@ -122,13 +125,14 @@ def survey(image: np.ndarray, mm_per_px: float, taught: np.ndarray | None = None
     light = _light(overview, bare, layout.hide)
     table = _fill_in(overview / light[..., None], bare) * light[..., None]
     holes = find_faint_holes(cells, overview, table, layout)
-    plain = _plain_leather(field, overview, table, layout) & ~masks.stretch(masks.grow(holes, 3), field.shape)
+    plain = _plain_leather(field, overview, table, layout, 2 * cell_px * mm_per_px)
+    plain &= ~masks.stretch(masks.grow(holes, 3), field.shape)
     if not plain.any():
         return None
     elsewhere = _fill_in(overview.astype(np.float32), _resized(plain.view(np.uint8) * 255, overview.shape) == 255)
     leather = _resized(cv2.convertScaleAbs(elsewhere), field.shape)
     cv2.copyTo(field, plain.view(np.uint8), leather)
-    grain, unusual = _texture(cells, leather, masks.shrink(layout.hide))
+    grain, unusual = _texture(cells, leather, layout, cell_px * mm_per_px)
     return Survey(
         image,
         reduction,
@@ -149,6 +153,10 @@ def survey(image: np.ndarray, mm_per_px: float, taught: np.ndarray | None = None
 
 def _resized(image: np.ndarray, shape: "list[int] | tuple[int, ...]") -> np.ndarray:
     return cv2.resize(image, (shape[1], shape[0]), interpolation=cv2.INTER_LINEAR)
+
+
+def _window(overview: np.ndarray, height_mm: float) -> int:
+    return 2 * int(np.clip(WINDOW_MM / 2 * len(overview) / height_mm, 2, 30)) + 1
 
 
 def _light(overview: np.ndarray, bare: np.ndarray, hide: np.ndarray) -> np.ndarray:
@@ -173,29 +181,35 @@ def _fill_in(values: np.ndarray, known: np.ndarray) -> np.ndarray:
     return spread[..., :-1] / np.maximum(spread[..., -1:], 1e-30)
 
 
-def _plain_leather(field: np.ndarray, overview: np.ndarray, table: np.ndarray, layout: Layout) -> np.ndarray:
+def _plain_leather(
+    field: np.ndarray, overview: np.ndarray, table: np.ndarray, layout: Layout, field_mm: float
+) -> np.ndarray:
     """Leather that can be reached without crossing a sharp edge, which leaves out holes and filled-in marks."""
-    not_table = norm(tones(overview) - tones(table)) > layout.rim_step / 4
-    inside = masks.stretch(masks.shrink(layout.hide & not_table), field.shape)
+    look = tones(overview)
+    not_table = norm(look - tones(table)) > layout.rim_step / 4
+    # Strokes that are broad or close together tint the field's median, with no sharp edge to it.
+    untinted = norm(look - tones(cv2.medianBlur(overview, _window(overview, field_mm * len(field))))) < TINT
+    inside = masks.stretch(masks.shrink(layout.hide & not_table & untinted), field.shape)
     calm = inside & (steps(tones(field)) < np.clip(layout.rim_step / 2, 0.12, 0.3))
     _, parts, stats, _ = cv2.connectedComponentsWithStats(calm.view(np.uint8), connectivity=4)
     return masks.shrink(calm & (parts == 1 + np.argmax(stats[1:, cv2.CC_STAT_AREA]))) if len(stats) > 1 else calm
 
 
-def _texture(cells: np.ndarray, leather: np.ndarray, seen: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def _texture(cells: np.ndarray, leather: np.ndarray, layout: Layout, cell_mm: float) -> tuple[np.ndarray, np.ndarray]:
     """The grain's contrast, and the cells that stand out from it. In whole numbers, as this touches every cell."""
     logs = cv2.subtract(cv2.LUT(cells, _LOG), _resized(cv2.LUT(leather, _LOG), cells.shape), dtype=cv2.CV_16S)
     brightness, *hues = cv2.split(cv2.convertScaleAbs(cv2.transform(logs, TONE_AXES * 2)))
-    contrasts = brightness, cv2.add(cv2.max(*hues), cv2.min(*hues) // 2)
-    unit, size = 2 * _LOG_STEPS, seen.shape[::-1]
-    samples = [cv2.resize(contrast, size, interpolation=cv2.INTER_NEAREST_EXACT) for contrast in contrasts]
-    medians = [cv2.medianBlur(np.where(seen, sample, _typical(sample, seen)), 9) for sample in samples]
+    contrasts = brightness, cv2.addWeighted(cv2.max(*hues), 1, cv2.min(*hues), 0.4, 0)
+    unit, seen = 2 * _LOG_STEPS, masks.shrink(layout.hide)
+    medians = []
+    for contrast in contrasts:
+        sample = cv2.resize(contrast, seen.shape[::-1], interpolation=cv2.INTER_NEAREST_EXACT)
+        usual = np.median(sample[seen])
+        sample[~seen | (sample > 8 * usual + 0.1 * unit)] = usual  # or a broad mark would pass for grain
+        medians.append(cv2.medianBlur(sample, _window(seen, len(cells) * cell_mm)))
     grain = np.dstack(medians).astype(np.float32) * (GRAIN_MULTIPLE / unit)
+    least = np.float32(np.clip(layout.rim_step / 2, *LEAST_CONTRAST))
     # A thin line fills only a part of a cell, so cells are let through at a lower contrast than pixels.
-    limits = cv2.split(cv2.convertScaleAbs(np.maximum(0.8 * grain, LEAST_CONTRAST / 2) * unit))
+    limits = cv2.split(cv2.convertScaleAbs(np.clip(0.9 * grain, least / 2, 0.8 * ALWAYS_UNUSUAL) * unit))
     bright, hued = (contrast > _resized(limit, cells.shape) for contrast, limit in zip(contrasts, limits, strict=True))
-    return grain, bright | hued
-
-
-def _typical(sample: np.ndarray, seen: np.ndarray) -> np.ndarray:
-    return np.uint8(np.median(sample[seen]) if seen.any() else 0)
+    return np.maximum(grain, least), bright | hued

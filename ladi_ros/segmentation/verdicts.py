@@ -21,7 +21,11 @@ def surely_ink(spots: Spots) -> np.ndarray:
     widest_halo = np.maximum(np.where(spots.area > STROKE_MM2, 0.22, 0.14), 0.1 * (spots.strength - 0.5))
     crisp = (spots.strength > 1.3) & (spots.halo < widest_halo)
     dot = (spots.strength > 1.2) & (spots.area > 0.75 * spots.length**2) & (spots.halo < 0.3)  # round and solid
-    return (spots.area > SMALLEST_MARK_MM2) & (coloured | crisp | dot) & (norm(spots.colour - spots.leather) > 20)
+    return (
+        (spots.area > SMALLEST_MARK_MM2)
+        & (coloured | crisp | dot | (spots.strength > 4))
+        & (norm(spots.colour - spots.leather) > 20)
+    )
 
 
 def shows_a_pen(spots: Spots) -> np.ndarray:
@@ -32,22 +36,29 @@ def shows_a_pen(spots: Spots) -> np.ndarray:
 
 def shows_table(spots: Spots) -> np.ndarray:
     cosine, opacity = likeness(spots.colour, spots.table, spots.leather)
-    return (cosine > SAME_INK) & (opacity > 0.55) & (opacity < 1.5) & (spots.halo < 0.45)
+    return (cosine > SAME_INK) & (opacity > 0.55) & (opacity < 1.5) & ((spots.halo < 0.45) | (spots.strength > 2.5))
 
 
-def of_classified(spots: Spots, as_table: np.ndarray, by_rim: np.ndarray, palette: Palette) -> np.ndarray:
-    """The class of each spot. Two shares of its pixels are given: classified as table, and lying by the rim."""
+def of_classified(
+    spots: Spots, as_table: np.ndarray, by_rim: np.ndarray, palette: Palette
+) -> tuple[np.ndarray, np.ndarray]:
+    """The class of each spot, and the pen that it could be a faint stretch of (or 0).
+
+    Two shares of its pixels are given: those classified as table, and those that lie by the rim.
+    """
     pen, cosine, opacity = palette.nearest(spots.colour, spots.leather, spots.light)
     could_be_dot = (cosine > SAME_INK) & (opacity > 0.5) & (opacity < 1.3) & (as_table < 0.5)
     table = shows_table(spots) & ~could_be_dot
     longest = np.where((by_rim > 0) & (cosine < SAME_INK), 2 * SLIT_MM, SLIT_MM)
-    opening = table & (spots.length < longest) & ((spots.area > SMALLEST_HOLE_MM2) | (by_rim > 0.3))
+    could_be_stroke = (cosine > SAME_INK) & (spots.area < 0.35 * spots.length**2) & (by_rim == 0)
+    opening = table & ~could_be_stroke & (spots.length < longest) & ((spots.area > SMALLEST_HOLE_MM2) | (by_rim > 0.3))
 
     fragment = spots.area > SMALLEST_FRAGMENT_MM2
     strong = fragment & (opacity > 0.45) & (spots.halo < 0.35 * opacity)
-    faint = (opacity > 0.3) & (fragment & (spots.hue > 0.3) | (spots.area > STROKE_MM2) & (spots.halo < 0.24))
+    faint = (opacity > 0.25) & (fragment & (spots.hue > 0.22) | (spots.area > STROKE_MM2) & (spots.halo < 0.24))
     ink = (cosine > SAME_INK - 0.1) & (strong | faint) | table & (spots.length >= longest) | surely_ink(spots)
-    return np.where(opening, WORKBENCH, np.where(ink, np.maximum(pen, FIRST_PEN), LEATHER))
+    weak = (cosine > SAME_INK) & (spots.area > SMALLEST_HOLE_MM2) & (spots.halo < 0.33)
+    return np.where(opening, WORKBENCH, np.where(ink, np.maximum(pen, FIRST_PEN), LEATHER)), pen * weak
 
 
 def of_unclassified(spots: Spots, by_rim: np.ndarray, palette: Palette) -> tuple[np.ndarray, np.ndarray]:
