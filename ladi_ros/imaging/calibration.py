@@ -99,7 +99,7 @@ def parse_calibration(text: str | bytes, source: str = "the calibration") -> Cal
     if not isinstance(content, dict) or content.get("format") != FORMAT:
         raise LadiError(f"{source} is not a calibration; make one with `ladi calibrate solve`")
     if content.get("version") != VERSION:
-        raise LadiError(f"{source} has format version {content.get('version')}; this release reads version {VERSION}")
+        raise LadiError(f"{source} has format version {content.get('version')!r}; this release reads version {VERSION}")
     try:
         return _from_mapping(content)
     except KeyError as error:

@@ -6,6 +6,7 @@ import numpy as np
 from diagnostic_msgs.msg import DiagnosticStatus
 from rclpy.event_handler import SubscriptionEventCallbacks
 from rclpy.qos import QoSProfile, ReliabilityPolicy
+from rclpy.subscription import Subscription
 from rclpy.time import Time
 from sensor_msgs.msg import CameraInfo, Image
 
@@ -52,7 +53,7 @@ class Preprocessing(LadiNode):
         self.serve(Announce, "expect_frames", self._expect, diagnose=False)
         self.serve(GetTable, "get_table", self._get_table, diagnose=False)
 
-    def _subscribe(self, name: str) -> object:
+    def _subscribe(self, name: str) -> Subscription:
         events = SubscriptionEventCallbacks(incompatible_qos=lambda _: self._accept_best_effort(name))
         return self.create_subscription(
             Image, f"{name}/image_raw", partial(self._add, name), qos.FRAMES, event_callbacks=events
@@ -84,8 +85,7 @@ class Preprocessing(LadiNode):
     def _join(self, frames: FrameSet) -> None:
         capture = self._capture(frames)
         with self._stage.working(capture):
-            pictures = {name: images.to_bgr(image) for name, image in frames.frames.items()}
-            frames.frames.clear()
+            pictures = {name: _take_pixels(image) for name, image in frames.frames.items()}
             if self._stitcher:
                 self._stitcher.calibration.check_lenses(self._matrices)
                 picture = self._stitcher.stitch(pictures)
@@ -111,6 +111,13 @@ class Preprocessing(LadiNode):
         if not request.capture_id or request.capture_id != self._kept.capture.id:
             raise LadiError("that table image is no longer kept; take another")
         response.table = self._kept
+
+
+def _take_pixels(image: Image) -> np.ndarray:
+    """Empties the message, which the executor would keep in memory until the table image is published."""
+    pixels = images.to_bgr(image)
+    image.data = b""
+    return pixels
 
 
 def main() -> int:

@@ -62,6 +62,9 @@ class CameraSettings:
     simulated: SimulatedCameraSettings = field(default_factory=SimulatedCameraSettings)
 
     def __post_init__(self) -> None:
+        # Otherwise one forgotten line would send made-up hides to a real cutter.
+        if self.driver in ("simulated", "folder") and (self.address or self.serial):
+            raise LadiError(f"address or serial is set, but driver is {self.driver}; set driver to aravis or uvc")
         if self.driver == "folder" and not self.folder:
             raise LadiError("the folder camera needs folder to be set")
         if self.driver in ("aravis", "uvc") and not (self.address or self.serial):

@@ -65,5 +65,6 @@ class UvcCamera:
             raise CameraFault("has no gain to set")
         exposure = max(1, round(settings.exposure_ms * 10))  # V4L2 counts 100 µs
         video.set(cv2.CAP_PROP_AUTO_EXPOSURE, MANUAL_EXPOSURE)
-        if not video.set(cv2.CAP_PROP_EXPOSURE, exposure):
+        video.set(cv2.CAP_PROP_EXPOSURE, exposure)
+        if abs(video.get(cv2.CAP_PROP_EXPOSURE) - exposure) > 0.1 * exposure:  # V4L2 clamps a value in silence
             raise CameraFault(f"refuses an exposure of {settings.exposure_ms:g} ms")

@@ -51,6 +51,8 @@ class LightSettings:
     simulated: SimulatedLightSettings = field(default_factory=SimulatedLightSettings)
 
     def __post_init__(self) -> None:
+        if self.driver == "simulated" and (self.host or self.serial_port):
+            raise LadiError("host or serial_port is set, but driver is simulated; set driver to modbus or gardasoft")
         if self.driver != "simulated" and bool(self.host) == bool(self.serial_port):
             raise LadiError(f"{self.driver} lights need either host or serial_port")
         if OFF in self.patterns:

@@ -61,6 +61,7 @@ def test_the_folder_camera_serves_by_name_or_in_turn(tmp_path):
         ({"driver": "aravis"}, "needs address or serial"),
         ({"driver": "aravis", "address": "camera.local"}, "address must be four numbers"),
         ({"driver": "uvc", "serial": 42}, "serial must be text in quotes"),
+        ({"address": "127.0.0.1"}, "but driver is simulated"),
         ({"driver": "folder"}, "needs folder"),
         ({"simulated": {"look": "tartan"}}, "unknown look"),
     ],
@@ -87,6 +88,9 @@ def video(tmp_path, monkeypatch):
         def set(self, name, value):
             Video.properties[name] = value
             return True
+
+        def get(self, name):
+            return min(Video.properties[name], 5000)
 
         def read(self):
             self.queue.append(Video.scene)
@@ -115,6 +119,8 @@ def test_uvc_failures_are_named(video):
         camera(driver="uvc", serial="7").check()
     with pytest.raises(LadiError, match="nearest is 64 x 48"):
         camera(driver="uvc", serial="17", width=4000).grab(Scene())
+    with pytest.raises(LadiError, match="refuses an exposure of 900 ms"):
+        camera(driver="uvc", serial="17", exposure_ms=900).grab(Scene())
     video.scene = None
     with pytest.raises(LadiError, match=r"no whole frame \(tried 3 times\)"):
         camera(driver="uvc", serial="17").grab(Scene())

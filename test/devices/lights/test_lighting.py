@@ -153,6 +153,7 @@ def test_simulated_faults(fault, text):
 @pytest.mark.parametrize(
     ("settings", "text"),
     [
+        ({"host": "127.0.0.1"}, "but driver is simulated"),
         ({"driver": "modbus"}, "either host or serial_port"),
         ({"patterns": {"odd": [1, 2, 3]}}, "patterns.odd has 3 values, but channels is 8"),
         ({"patterns": {"off": [5]}}, "built in"),
