@@ -1,6 +1,6 @@
 """What a stroke rings in, if it is closed or curls far enough to mean a ring."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import shapely
@@ -13,6 +13,8 @@ SURELY_A_RING = 0.45
 PERHAPS_A_RING = 0.72
 HOOK = 0.33  # the same for an end that curls back to its own stroke, as in a 6
 SHORTEST_MM = 15.0
+JUNCTION_MM = 2.0
+MOST_PARTS = 40  # more is a scribble, whose ink covers it
 
 
 @dataclass(frozen=True)
@@ -37,7 +39,7 @@ def ring_area(stroke: Stroke) -> Area | None:
     if openness(stroke) < PERHAPS_A_RING:
         shapes.append(enclosed(stroke.points))
         if not stroke.closed and sure:
-            shapes.append(enclosed(_rest_of_ring(stroke)))
+            shapes.append(enclosed(_curve(stroke.ends, stroke.headings)))
     shape = solid(shapes)
     return None if shape.is_empty else Area(shape.simplify(0.2), stroke.grade, "ring", not sure)
 
@@ -55,10 +57,30 @@ def _hooks(stroke: Stroke) -> list[np.ndarray]:
     return loops
 
 
-def _rest_of_ring(stroke: Stroke) -> np.ndarray:
-    """The hand would have gone on in a curve, not along the chord. This is a shallow one."""
-    (start, end), (before, after) = stroke.ends, stroke.headings
-    pull = min(0.25 * np.hypot(*(end - start)), 10)
+def bridged(ring: Area, strokes: list[Stroke]) -> Area:
+    """The ring, closed across every gap that ends of these strokes face each other over.
+
+    Where rings touch or cross, their pieces may have been joined the wrong way, which would leave a gap open.
+    """
+    parts = [part for stroke in strokes for part in stroke.parts or [stroke]]
+    ends, headings = np.concatenate([part.ends for part in parts]), np.concatenate([part.headings for part in parts])
+    widest = 0.35 * ring.shape.length
+    way = ends[None] - ends[:, None]
+    gaps = np.hypot(*way.T)
+    facing = np.einsum("ijk,ik->ij", way, headings) > 0.2 * gaps
+    pairs = np.argwhere(np.triu(facing & facing.T & (gaps > 5) & (gaps < widest)))
+    if len(parts) > MOST_PARTS or not len(pairs):
+        return ring
+    bridges = [enclosed(_curve(ends[pair], headings[pair])) for pair in pairs]
+    lines = [*(stroke.line for stroke in strokes), *shapely.linestrings(ends[pairs])]
+    # Pieces stop a little short of their junctions, so they are thickened to meet.
+    inside = solid(shapely.buffer(lines, JUNCTION_MM, quad_segs=1)).buffer(-1.2 * JUNCTION_MM, quad_segs=1)
+    return replace(ring, shape=solid([ring.shape, inside, *bridges]).simplify(0.2))
+
+
+def _curve(ends: np.ndarray, headings: np.ndarray) -> np.ndarray:
+    """From one end to another. The hand would have gone on in a curve, not along the chord; this is a shallow one."""
+    gap = np.hypot(*(ends[1] - ends[0]))
+    pulled = ends + headings * min(0.4 * gap, 6 + 0.05 * gap)
     t = np.linspace(0, 1, 9)[:, None]
-    curve = (1 - t) ** 3 * end + 3 * t * (1 - t) ** 2 * (end + pull * after)
-    return curve + 3 * t**2 * (1 - t) * (start + pull * before) + t**3 * start
+    return (1 - t) ** 3 * ends[0] + 3 * t * (1 - t) * ((1 - t) * pulled[0] + t * pulled[1]) + t**3 * ends[1]

@@ -60,7 +60,8 @@ def join(strokes: list[Stroke], widest_gap: float) -> list[Stroke]:
             partner[a], partner[b] = b, a
     joined, seen = [stroke for stroke in strokes if stroke.closed], set()
     for end in sorted(range(2 * len(loose)), key=partner.__contains__):  # free ends first; loops are left over
-        first, paths, parts = end, [], []
+        first, paths = end, []
+        parts: list[Stroke] = []
         while end >= 0 and end // 2 not in seen:
             seen.add(end // 2)
             stroke = loose[end // 2]

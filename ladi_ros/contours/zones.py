@@ -4,7 +4,7 @@ import shapely
 
 from ladi_ros.contours.cuts import cut_off
 from ladi_ros.contours.ink import BLOT_ALLOWANCE_PX, Ink
-from ladi_ros.contours.rings import SURELY_A_RING, Area, openness, ring_area
+from ladi_ros.contours.rings import JUNCTION_MM, PERHAPS_A_RING, SURELY_A_RING, Area, bridged, openness, ring_area
 from ladi_ros.contours.shapes import on_grid, polygons, solid
 from ladi_ros.contours.strokes import LIFT_MM, SKIP_MM, Stroke, join
 from ladi_ros.hide import Zone
@@ -39,7 +39,14 @@ def _areas(strokes: list[Stroke], outline: shapely.Polygon, holes: list[shapely.
     whole = [stroke for stroke in strokes if openness(stroke) < SURELY_A_RING / 2]
     joined = join([stroke for stroke in strokes if stroke not in whole], LIFT_MM)
     rings = {stroke: area for stroke in dict.fromkeys([*strokes, *joined]) if (area := ring_area(stroke))}
-    cuts = cut_off([*whole, *joined], rings, holes, outline)
+    final = [*whole, *joined]
+    tree = shapely.STRtree([stroke.line for stroke in final])
+    for stroke in filter(rings.__contains__, final):
+        touching = [final[other] for other in tree.query(stroke.line, "dwithin", 2 * JUNCTION_MM)]
+        own = [other for other in touching if other.grade == stroke.grade]
+        if (len(own) > 1 or stroke.parts) and openness(stroke) < (SURELY_A_RING + PERHAPS_A_RING) / 2:
+            rings[stroke] = bridged(rings[stroke], own)
+    cuts = cut_off(final, rings, holes, outline)
     shapely.prepare(outline)
     inside = [
         area if outline.contains(area.shape) else Area(area.shape & outline, area.grade, area.kind, area.uncertain)

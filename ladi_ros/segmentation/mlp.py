@@ -3,12 +3,13 @@
 import warnings
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 
 HIDDEN_LAYERS = (16, 16)
 ITERATIONS = 200
+Net = TypeVar("Net", bound="Network")
 BAND = 2048  # rows at a time, so that the hidden layers stay in the processor's cache
 
 
@@ -37,7 +38,7 @@ class Network:
     classes: np.ndarray
 
     @classmethod
-    def from_sklearn(cls, network: Any, scale: np.ndarray, shift: np.ndarray) -> "Network":
+    def from_sklearn(cls: type[Net], network: Any, scale: np.ndarray, shift: np.ndarray) -> Net:
         """Fold the step before the network, `features @ scale + shift`, into its first layer."""
         weights, biases = list(network.coefs_), list(network.intercepts_)
         weights[0], biases[0] = scale @ weights[0], shift @ weights[0] + biases[0]
@@ -50,7 +51,7 @@ class Network:
         )
 
     @classmethod
-    def from_arrays(cls, arrays: Mapping[str, np.ndarray]) -> "Network":
+    def from_arrays(cls: type[Net], arrays: Mapping[str, np.ndarray]) -> Net:
         layers = range(len(HIDDEN_LAYERS) + 1)
         weights, biases = (tuple(arrays[f"{name}{layer}"] for layer in layers) for name in ("weights", "biases"))
         return cls(weights, biases, arrays["classes"])
@@ -73,11 +74,11 @@ class Network:
 
 class MlpPca(Network):
     @classmethod
-    def fit(cls, features: np.ndarray, labels: np.ndarray, iterations: int = ITERATIONS) -> Network:
+    def fit(cls, features: np.ndarray, labels: np.ndarray, iterations: int = ITERATIONS) -> "MlpPca":
         return cls.from_pipeline(train_pipeline(features, labels, iterations))
 
     @classmethod
-    def from_pipeline(cls, pipeline: Any) -> Network:
+    def from_pipeline(cls, pipeline: Any) -> "MlpPca":
         pca, network = pipeline[0], pipeline[-1]
         scale = pca.components_.T / np.sqrt(pca.explained_variance_)
         return cls.from_sklearn(network, scale, -pca.mean_ @ scale)

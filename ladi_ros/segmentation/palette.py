@@ -35,8 +35,8 @@ class Palette:
     @classmethod
     def of(cls, label: int, colours: np.ndarray, leather: np.ndarray, light: np.ndarray, least: int = 1) -> "Palette":
         """One ink for each group of at least `least` like samples."""
-        inks, left = [], np.ones(len(colours), bool)
-        contrast = norm(colours - leather)
+        inks: list[np.ndarray] = []
+        left, contrast = np.ones(len(colours), bool), norm(colours - leather)
         while np.count_nonzero(left) >= least and len(inks) < MOST_INKS:
             first = np.flatnonzero(left)[np.argsort(contrast[left])[np.count_nonzero(left) * 3 // 4]]
             cosine, opacity = likeness(colours, colours[first] / light[first] * light, leather)

@@ -32,7 +32,7 @@ class Pixels:
     @classmethod
     def joined(cls, a: "Pixels", b: "Pixels") -> "Pixels":
         context = Context(*map(np.concatenate, zip(a.context.arrays, b.context.arrays, strict=True)))
-        return cls(*map(np.concatenate, ((a.index, b.index), (a.cell, b.cell), (a.colours, b.colours))), context)
+        return cls(np.r_[a.index, b.index], np.r_[a.cell, b.cell], np.concatenate([a.colours, b.colours]), context)
 
     def __len__(self) -> int:
         return len(self.index)

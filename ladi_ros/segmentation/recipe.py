@@ -51,7 +51,7 @@ def save_recipe(recipe: Recipe, path: Path) -> None:
 
 def load_recipe(path: Path) -> Recipe:
     try:
-        with Path(path).open("rb") as file, np.lib.npyio.NpzFile(file, allow_pickle=False) as stored:
+        with Path(path).open("rb") as file, np.load(file, allow_pickle=False) as stored:
             if sum(entry.file_size for entry in stored.zip.infolist()) > LARGEST_BYTES:
                 raise LadiError(f"{path}: a recipe unpacks to at most {LARGEST_BYTES // 10**6} MB")
             if str(stored["format"]) != FORMAT:
@@ -61,7 +61,16 @@ def load_recipe(path: Path) -> Recipe:
             return _from_arrays(dict(stored))
     except OSError as error:
         raise LadiError(f"{path}: {error.strerror or error}") from error
-    except (zipfile.BadZipFile, zlib.error, KeyError, ValueError, IndexError, TypeError, EOFError) as error:
+    except (
+        zipfile.BadZipFile,
+        zlib.error,
+        KeyError,
+        ValueError,
+        IndexError,
+        TypeError,
+        EOFError,
+        AttributeError,
+    ) as error:
         raise LadiError(f"{path}: not a recipe, or a damaged one; `ladi teach` makes recipes") from error
 
 
