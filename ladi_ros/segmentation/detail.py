@@ -71,9 +71,14 @@ def _review(
     verdict = np.where(faded, weak_pen, verdict)[spots.of_pixel]
     labels = np.where((verdict >= FIRST_PEN) & (classes >= FIRST_PEN), classes, verdict)  # pens may cross
 
+    # Glints that touch a stroke share its spot, but not its colour.
+    taught = palette.nearest(spots.colour, spots.leather, spots.light)[1] > SAME_INK
+    weak = np.flatnonzero(taught[spots.of_pixel] & (verdict >= FIRST_PEN) & (pixels.strength < 2))
+    labels[weak[_nearest_ink(pixels[weak], palette)[1] < SAME_INK - 0.15]] = LEATHER
+
     # A spot of two taught pens has an untaught colour on average, but not in its pixels.
     doubted = verdicts.shows_a_pen(spots) & ~verdicts.shows_table(spots)
-    doubted &= palette.nearest(spots.colour, spots.leather, spots.light)[1] < SAME_INK
+    doubted &= ~taught
     checked, matches = doubted[spots.of_pixel] & (verdict >= FIRST_PEN), np.ones(len(pixels), bool)
     matches[checked] = _nearest_ink(pixels[checked], palette)[1] > SAME_INK
     foreign = doubted & (spots.share(matches) < 0.25) & (spots.share(by_rim) < 0.7)

@@ -47,9 +47,10 @@ def find_ground(survey: Survey) -> Ground:
     rows, columns = masks.where(near & (survey.unusual | ~survey.on_cells(survey.plain)))
     colours, context = survey.cells[rows, columns].astype(np.float32), survey.context(rows, columns)
     along, aside = towards_table(colours, context.leather, context.table)
-    inland = survey.on_cells(masks.shrink(layout.hide, 2))[rows, columns]
+    inside, inland = (survey.on_cells(mask)[rows, columns] for mask in (layout.hide, masks.shrink(layout.hide, 2)))
+    table_like = np.where(inland, (aside < 0.4) & (along < 1.6), ~inside | (aside < 0.8))  # the rest is ink
     bare = ~near | ~bench | survey.faint_holes
-    bare[rows, columns] |= (table_share(colours, context) > 0.5) & (~inland | ((aside < 0.4) & (along < 1.6)))
+    bare[rows, columns] |= (table_share(colours, context) > 0.5) & table_like
     # A pen stain on the table may touch the rim. Unlike a narrow tip of leather, it has a colour of its own.
     narrow = ~masks.grow(masks.shrink(~bare | survey.on_cells(masks.shrink(layout.hide)), 2), 2)[rows, columns]
     bare[rows, columns] |= narrow & (aside > 0.25)

@@ -101,7 +101,8 @@ def _bare_table(
         if not (region.mask & table).any() and norm(_tone(look, region.mask) - table_tone) < 0.35:
             table |= region.mask
     pockets = masks.grow(hide, 6) & ~hide & (norm(look - table_tone) < min(0.3, contrast / 3))
-    return table | pockets
+    stray = ~masks.grow(hide, 4) & (norm(look - table_tone) > 0.45)  # a thin frame may have been merged into it
+    return table & ~stray | pockets
 
 
 def _lies_apart(piece: np.ndarray, hide: np.ndarray, table: np.ndarray) -> bool:

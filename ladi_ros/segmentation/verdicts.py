@@ -36,7 +36,8 @@ def shows_a_pen(spots: Spots) -> np.ndarray:
 
 def shows_table(spots: Spots) -> np.ndarray:
     cosine, opacity = likeness(spots.colour, spots.table, spots.leather)
-    return (cosine > SAME_INK) & (opacity > 0.55) & (opacity < 1.5) & ((spots.halo < 0.45) | (spots.strength > 2.5))
+    least = np.where((spots.area < STROKE_MM2) & (spots.strength > 2.5), 0.4, 0.55)  # a small hole is mostly rim
+    return (cosine > SAME_INK) & (opacity > least) & (opacity < 1.5) & ((spots.halo < 0.45) | (spots.strength > 2.5))
 
 
 def of_classified(
