@@ -11,7 +11,9 @@ M_TRIM_THRESHOLD, M_MMAP_MAX = -1, -4  # from glibc's malloc.h
 def prepare_dds() -> None:
     """Stay on this PC, and carry large frames well, unless the user has chosen otherwise."""
     os.environ.setdefault("ROS_AUTOMATIC_DISCOVERY_RANGE", "LOCALHOST")
-    os.environ.setdefault("FASTRTPS_DEFAULT_PROFILES_FILE", str(config_file("fastdds.xml")))
+    profile = str(config_file("fastdds.xml"))
+    if os.environ.setdefault("FASTRTPS_DEFAULT_PROFILES_FILE", profile) == profile:
+        os.environ.setdefault("RMW_FASTRTPS_USE_QOS_FROM_XML", "1")
 
 
 def reuse_freed_memory() -> None:
