@@ -11,7 +11,7 @@ import numpy as np
 from ladi_ros.cli.main import FAILED, HELD, READY
 from ladi_ros.cli.result_names import check_nothing_is_lost, choose_stems, source_of
 from ladi_ros.cli.scale import Scale, add_scale_arguments, number_between
-from ladi_ros.errors import LadiError
+from ladi_ros.errors import LadiError, UsageError
 from ladi_ros.export.formats import SUFFIXES
 from ladi_ros.export.profile import load_profile
 from ladi_ros.export.results import write_result
@@ -37,6 +37,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
+    if args.out.is_file():
+        raise UsageError(f"--out {args.out} is a file; name a folder")
     batch = _Batch(args)
     args.out.mkdir(parents=True, exist_ok=True)
     images = list(batch.stems)

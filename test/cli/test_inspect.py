@@ -123,6 +123,11 @@ def test_inputs_and_annotations_are_never_replaced(tmp_path, capsys, precious, w
     assert f"would replace {precious}" in capsys.readouterr().err
 
 
+def test_out_must_be_a_folder(capsys):
+    assert inspect("hide.png", out="empty.png") == 2
+    assert "name a folder" in capsys.readouterr().err
+
+
 def test_results_may_lie_beside_their_image():
     assert [inspect("hide.png", "--save-mask", out=".") for _ in range(2)] == [0, 0]
 
