@@ -17,7 +17,7 @@ def read_zones(
     ink: Ink, outline: shapely.Polygon, holes: list[shapely.Polygon], margin_mm: float, mm_per_px: float
 ) -> list[Zone]:
     strokes = [] if ink.too_much else join(ink.pieces, SKIP_MM)
-    areas = _areas(strokes, outline, holes)
+    areas = _areas(strokes, [blot for _, blot in ink.blots], outline, holes)
     zones = []
     for grade in sorted({grade for grade, _ in ink.blots}):
         own = [area for area in areas if area.grade == grade]
@@ -34,7 +34,9 @@ def read_zones(
     return zones
 
 
-def _areas(strokes: list[Stroke], outline: shapely.Polygon, holes: list[shapely.Polygon]) -> list[Area]:
+def _areas(
+    strokes: list[Stroke], blots: list[shapely.Geometry], outline: shapely.Polygon, holes: list[shapely.Polygon]
+) -> list[Area]:
     # A long join may be wrong, so strokes are read both before and after it.
     whole = [stroke for stroke in strokes if openness(stroke) < SURELY_A_RING / 2]
     joined = join([stroke for stroke in strokes if stroke not in whole], LIFT_MM)
@@ -46,7 +48,7 @@ def _areas(strokes: list[Stroke], outline: shapely.Polygon, holes: list[shapely.
         own = [other for other in touching if other.grade == stroke.grade]
         if (len(own) > 1 or stroke.parts) and openness(stroke) < (SURELY_A_RING + PERHAPS_A_RING) / 2:
             rings[stroke] = bridged(rings[stroke], own)
-    cuts = cut_off(final, rings, holes, outline)
+    cuts = cut_off(final, rings, shapely.STRtree(blots), holes, outline)
     shapely.prepare(outline)
     inside = [
         area if outline.contains(area.shape) else Area(area.shape & outline, area.grade, area.kind, area.uncertain)

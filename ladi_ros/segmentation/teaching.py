@@ -15,7 +15,7 @@ from ladi_ros.segmentation.pixels import Pixels, context_features
 from ladi_ros.segmentation.recipe import FEATURES, Recipe
 from ladi_ros.segmentation.spots import find_spots
 from ladi_ros.segmentation.survey import Survey, survey
-from ladi_ros.segmentation.tones import norm
+from ladi_ros.segmentation.tones import dot
 from ladi_ros.segmentation.verdicts import SMALLEST_MARK_MM2, STROKE_MM2, shows_a_pen
 
 PIXELS_A_CLASS = 3000
@@ -57,9 +57,10 @@ def self_taught(scene: Survey, candidates: Candidates) -> Recipe:
     """Take the spots that can only be ink for labels. They all count as pen 1."""
     pixels = candidates.unusual
     spots = find_spots(scene, pixels)
-    sure = shows_a_pen(spots) & (spots.area > STROKE_MM2) & (spots.share(candidates.by_rim) < 0.3)
+    sure = shows_a_pen(spots) & (spots.area > STROKE_MM2) & (spots.halo < 0.2) & (spots.share(candidates.by_rim) < 0.3)
     # Pens are told apart pixel by pixel: the mean of two that cross is the colour of neither.
-    bold = norm(pixels.colours - pixels.context.leather) > 0.8 * norm(spots.colour - spots.leather)[spots.of_pixel]
+    usual = (spots.colour - spots.leather)[spots.of_pixel]  # a crease that touches a stroke goes the other way
+    bold = dot(pixels.colours - pixels.context.leather, usual) > 0.8 * dot(usual, usual)
     core = np.flatnonzero(sure[spots.of_pixel] & bold & (pixels.strength > 1.8))
     step = len(core) // PIXELS_A_CLASS + 1
     ink, least = pixels[core[::step]], round(max(SMALLEST_MARK_MM2 / scene.mm_per_px**2, 0.01 * len(core)) / step)

@@ -70,6 +70,12 @@ def test_lines_to_a_hole_cut_off_the_corner():
     assert grade_at(read(draw(strokes), [shapely.Point(120, 120).buffer(12)]), 60, 60) == 1
 
 
+def test_a_line_that_ends_in_a_smudge_by_the_rim_cuts_off_the_corner():
+    mask = draw([[(20, 200), (200, 70)]])
+    cv2.circle(mask, (400, SIDE - 110), 56, FIRST_PEN, cv2.FILLED)
+    assert grade_at(read(mask), 60, 60) == 1
+
+
 def test_a_half_circle_gives_up_its_inside_and_is_flagged():
     (zone,) = read(draw([arc(200, 200, 50, 0, 180)])).zones
     assert zone.uncertain and shapely.contains_xy(zone.shape, 200, 220)
