@@ -30,9 +30,10 @@ def measure_cell(table: Table, folder: Path, hides: list[Path], recipe: Path) ->
     (folder / "cell/recipes").mkdir(parents=True)
     shutil.copy(recipe, folder / "cell/recipes")
     cameras = {f"{name}/camera_driver": {"driver": "folder", "folder": folder / name} for name in calibration.cameras}
+    lights = {"lighting_control": {"settle_s": 0}}
 
     with Processes(folder / "logs") as processes, Client(domain=processes.domain, check=processes.check) as client:
-        SimulatedCell(processes, client, folder / "cell", calibration_file).start(cameras)
+        SimulatedCell(processes, client, folder / "cell", calibration_file).start(cameras | lights)
         progress = client.listen(Progress, "progress", publishers=3)
         for mode, name, limit in (("taught", recipe.stem, 1 / 4), ("untaught", "", None)):
             first, *later = (_inspect(client, f"{mode}-{number}", name) for number in range(len(hides)))

@@ -46,9 +46,11 @@ def run(args: argparse.Namespace) -> int:
     scale = Scale.from_arguments(args)
     image, labels = scale.read_labelled(args.image, args.labels)
     save_recipe(teach(image, labels, scale.placement.mm_per_px, args.method, args.features), args.out)
-    counts = zip(*np.unique(labels[labels != UNLABELLED], return_counts=True), strict=True)
-    taught = ", ".join(
-        f"{_CLASS_NAMES.get(label, f'pen {label - FIRST_PEN + 1}')} {count:,}" for label, count in counts
-    )
+    counts = np.bincount(labels[labels != UNLABELLED]).tolist()
+    taught = ", ".join(f"{_class_name(label)} {count:,}" for label, count in enumerate(counts) if count)
     print(f"Labelled pixels: {taught}. The recipe is written.")
     return READY
+
+
+def _class_name(label: int) -> str:
+    return _CLASS_NAMES.get(label, f"pen {label - FIRST_PEN + 1}")
