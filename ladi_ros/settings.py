@@ -13,7 +13,7 @@ from pathlib import Path
 from types import UnionType
 from typing import Any, TypeVar, get_args, get_origin, get_type_hints
 
-from ruamel.yaml import YAML, YAMLError
+from ruamel.yaml import YAML, SafeConstructor, YAMLError
 
 from ladi_ros.errors import LadiError
 
@@ -43,6 +43,13 @@ class Rule:
         if self.low is None:
             return "" if self.high is None else f"at most {self.high:g}"
         return f"at least {self.low:g}" if self.high is None else f"from {self.low:g} to {self.high:g}"
+
+
+class _PlainData(SafeConstructor):
+    """launch_ros writes lists with Python's tag for tuples."""
+
+
+_PlainData.add_constructor("tag:yaml.org,2002:python/tuple", SafeConstructor.construct_yaml_seq)
 
 
 def setting(
@@ -82,8 +89,10 @@ def load(kind: type[S], path: Path) -> S:
 
 def read_yaml(path: Path) -> Any:
     """YAML 1.2, in which a repeated key is an error and `off` is a word."""
+    reader = YAML(typ="safe", pure=True)
+    reader.Constructor = _PlainData
     try:
-        return YAML(typ="safe", pure=True).load(path.read_bytes())
+        return reader.load(path.read_bytes())
     except OSError as error:
         raise LadiError(f"{path}: {error.strerror}") from error
     except YAMLError as error:

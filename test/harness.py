@@ -1,6 +1,7 @@
 """Real nodes in processes of their own, and a client on the same private DDS domain."""
 
 from contextlib import contextmanager
+from pathlib import Path
 
 from ladi_ros.nodes.client import Client
 from ladi_ros.nodes.processes import Processes
@@ -21,6 +22,13 @@ class Graph(Client):
         del self.processes.nodes[name]
         assert status == 1, node.output()
         return node.output()
+
+
+def is_running(pid):
+    try:
+        return Path(f"/proc/{pid}/stat").read_text().rpartition(") ")[2][0] != "Z"
+    except OSError:
+        return False
 
 
 @contextmanager

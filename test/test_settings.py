@@ -2,6 +2,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 import pytest
+import yaml
 
 from ladi_ros.errors import LadiError
 from ladi_ros.settings import REQUIRED, describe, fill, load, nest, setting
@@ -89,9 +90,19 @@ def test_a_file_saved_on_windows_reads_the_same(tmp_path, encoding):
     assert load(Example, path) == Example(gain=10.0, mode="off", serial="Gerät")
 
 
+def test_a_list_as_launch_ros_writes_it(tmp_path):
+    (tmp_path / "settings.yaml").write_text(yaml.dump({"size": (8, 6)}))
+    assert load(Example, tmp_path / "settings.yaml").size == (8, 6)
+
+
 @pytest.mark.parametrize(
     ("text", "message"),
-    [("gain: 1\ngain: 2\n", "line 2.*duplicate key"), ("link:\n\tport: 1\n", "line 2"), ("- 1\n", "must be a group")],
+    [
+        ("gain: 1\ngain: 2\n", "line 2.*duplicate key"),
+        ("link:\n\tport: 1\n", "line 2"),
+        ("- 1\n", "must be a group"),
+        ("gain: !!python/name:os.system\n", "not valid YAML"),
+    ],
 )
 def test_a_faulty_file_gets_one_line(tmp_path, text, message):
     (tmp_path / "settings.yaml").write_text(text)

@@ -16,6 +16,7 @@ from ladi_ros.nodes.job import Failed, Job
 from ladi_ros.nodes.settings import CellSettings
 from ladi_ros.srv import Announce, CheckSpecies, Deliver, ListRecipes, SetLights, TriggerCamera
 
+RESULT_KEPT_S = 60  # each takes a megabyte, and the store has them all
 Begin = Callable[[str], None]
 
 
@@ -36,8 +37,16 @@ class Cell(LadiNode):
         self._maps = self.create_subscription(HideMap, "hide_map", self._hear, qos.EVENTS)
         self.create_subscription(Progress, "progress", self._hear, qos.EVENTS)
         self.create_subscription(Failure, "failure", self._hear, qos.EVENTS)
-        callbacks = {"goal_callback": self._accept, "handle_accepted_callback": self._start}
-        ActionServer(self, Inspect, "inspect", self._execute, **callbacks, cancel_callback=self._cancel)
+        ActionServer(
+            self,
+            Inspect,
+            "inspect",
+            self._execute,
+            goal_callback=self._accept,
+            handle_accepted_callback=self._start,
+            cancel_callback=self._cancel,
+            result_timeout=RESULT_KEPT_S,
+        )
 
     def _accept(self, _: Inspect.Goal) -> GoalResponse:
         if self._job:

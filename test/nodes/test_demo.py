@@ -3,18 +3,13 @@ import signal
 import subprocess
 from pathlib import Path
 
+from harness import is_running
+
 from ladi_ros.cli.main import main
 
 
 def children(pid):
     return Path(f"/proc/{pid}/task/{pid}/children").read_text().split()
-
-
-def is_running(pid):
-    try:
-        return Path(f"/proc/{pid}/stat").read_text().rpartition(") ")[2][0] != "Z"
-    except OSError:
-        return False
 
 
 def test_the_demo_delivers_a_dxf_for_each_hide(tmp_path):
