@@ -80,7 +80,7 @@ class RunScreen(ui.element, default_classes="screen split"):
     def _enable(self) -> None:
         busy = bool(self._station.run and self._station.run.under_way)
         self._inspect.set_enabled(self._primed and not busy and self._cell.health.is_alive("cell"))
-        self._stop.set_visibility(busy)
+        self._stop.classes(replace="last" if busy else "last invisible")  # its place is kept free of Inspect
 
     def _start(self) -> None:
         self._started = True
@@ -117,8 +117,6 @@ class RunScreen(ui.element, default_classes="screen split"):
             with box("who"):
                 status(hide.state)
                 ui.label(hide.name).classes("name")
-                for text in dict.fromkeys(reason.text for reason in (hide_map.reasons if hide_map else ())):
-                    ui.label(text)
             if hide_map and hide_map.outline:
                 areas(hide_map)
             if hide.state == HELD:
@@ -127,6 +125,8 @@ class RunScreen(ui.element, default_classes="screen split"):
                 button("Send it", "send", lambda: self._on_open(hide.capture_id), "warn")
             else:
                 button("Open", "open_in_full", lambda: self._on_open(hide.capture_id))
+            if hide_map and hide_map.reasons:
+                ui.label(" ".join(dict.fromkeys(reason.text for reason in hide_map.reasons))).classes("reason")
 
 
 def _tell(now: Run | None) -> None:

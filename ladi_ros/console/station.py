@@ -41,7 +41,8 @@ class Station:
     def picture(self, key: str) -> Picture:
         """A lesson's picture, or else that of the stored hide with this capture id."""
         if lesson := self.lessons.get(key):
-            return Picture(photo_jpeg(lesson.image), lesson.placement, lesson.image.shape[1::-1])
+            height, width = lesson.image.shape[:2]
+            return Picture(photo_jpeg(lesson.image), lesson.placement, (width, height))
         return self.cell.picture(key, "jpeg")
 
     def _inspect(self, run: Run, lot: str, recipe: str) -> None:

@@ -132,7 +132,12 @@ class TeachScreen(ui.element, default_classes="screen split"):
         for element, visible in (shown | {self._name: tried, self._save: tried}).items():
             element.set_visibility(bool(visible))
         self._take.classes(replace="" if lesson else "primary huge").set_enabled(not self._working)
-        self._hint.set_text(self._working or (HINTS[min(self._brush, FIRST_PEN)] if lesson else ""))
+        hint = (
+            "If this is right, name it and save. If not, paint more." if tried else HINTS[min(self._brush, FIRST_PEN)]
+        )
+        self._hint.set_text(self._working or (hint if lesson else ""))
+        for slow in (self._take, self._try):
+            slow.props["loading"] = bool(self._working)
         if lesson:
             self._try.set_enabled(not self._working and not lesson.missing())
             self._show_lesson(lesson)

@@ -35,7 +35,7 @@ export default {
   data: () => ({ loading: false, missing: "" }),
   mounted() {
     // Kept out of data(), where Vue would watch every change of them.
-    Object.assign(this, { view: { x: 0, y: 0, scale: 1 }, fingers: new Map(), levels: [], paths: new Map() });
+    Object.assign(this, { view: { x: 0, y: 0, scale: 1 }, fingers: new Map(), levels: [] });
     this.observer = new ResizeObserver(() => this.redraw());
     this.observer.observe(this.$refs.glass);
     this.forget();
@@ -50,8 +50,11 @@ export default {
     picture() {
       this.forget();
     },
-    shapes() {
-      this.paths = new Map(this.shapes.map(({ path }) => [path, this.paths.get(path) ?? new Path2D(path)]));
+    shapes: {
+      immediate: true,
+      handler(shapes) {
+        this.paths = new Map(shapes.map(({ path }) => [path, this.paths?.get(path) ?? new Path2D(path)]));
+      },
     },
   },
   methods: {
@@ -125,7 +128,9 @@ export default {
     },
     zoomBy(factor) {
       const view = this.glide?.to ?? this.view;
-      this.glideTo({ ...view, scale: view.scale * factor });
+      const box = this.shapes.find((shape) => shape.selected)?.box;
+      const centre = box ? { x: (box[0] + box[2]) / 2, y: (box[1] + box[3]) / 2 } : view;
+      this.glideTo({ ...centre, scale: view.scale * factor });
     },
     lookAt(x, y) {
       this.glideTo({ x, y, scale: Math.max(this.$refs.glass.clientHeight / LOOK_AT_MM, 2 * this.wholeView().scale) });
@@ -209,7 +214,9 @@ export default {
       const pen = new Painter(canvas.getContext("2d"), ratio, new DOMMatrix([scale, 0, 0, -scale, ...origin]));
       if (this.extent) pen.picture(this.levels, this.extent);
       if (!this.bare) {
-        for (const shape of this.shapes) pen.shape(this.paths.get(shape.path) ?? new Path2D(shape.path), shape);
+        const [[left, top], [right, bottom]] = [this.toMm([0, 0]), this.toMm([canvas.clientWidth, canvas.clientHeight])];
+        const inView = ({ box }) => box[0] < right && box[1] < top && box[2] > left && box[3] > bottom;
+        for (const shape of this.shapes.filter(inView)) pen.shape(this.paths.get(shape.path), shape);
         for (const { points, colour, width } of this.strokes) pen.stroke(polyline(points), colour, width * scale);
         for (const { tag, top, colour } of [...this.shapes, ...this.strokes]) if (tag) pen.tag(tag, top, colour);
         for (const place of this.places) pen.place(place, HOLD);

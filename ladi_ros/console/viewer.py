@@ -11,6 +11,7 @@ from ladi_ros.export import style
 from ladi_ros.hide import HideMap, Zone
 
 TOOL_MOVE, TOOL_LASSO, TOOL_BRUSH = "move", "lasso", "brush"
+ZOOMS = (("Zoom in", "add", "zoomBy(2)"), ("Zoom out", "remove", "zoomBy(0.5)"), ("Whole hide", "fit_screen", "fit()"))
 
 
 class Viewer(ui.element, component="viewer.js", dependencies=["painter.js"]):
@@ -19,9 +20,8 @@ class Viewer(ui.element, component="viewer.js", dependencies=["painter.js"]):
     def __init__(self) -> None:
         super().__init__()
         with self, ui.element().classes("zoom"):
-            button("", "add", lambda: self.run_method("zoomBy", 2), name="Zoom in")
-            button("", "remove", lambda: self.run_method("zoomBy", 0.5), name="Zoom out")
-            button("", "fit_screen", lambda: self.run_method("fit"), name="Whole hide")
+            for name, icon, call in ZOOMS:
+                button("", icon, None, name=name).on("click", js_handler=f"() => getElement({self.id}).{call}")
             self._eye = button("", "visibility", self._toggle_bare, name="Show or hide the zones")
 
     def show_picture(self, key: str) -> None:

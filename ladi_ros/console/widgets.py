@@ -32,7 +32,7 @@ def box(classes: str) -> ui.element:
     return ui.element().classes(classes)
 
 
-def button(text: str, icon: str | None, on_click: Callable, classes: str = "", name: str = "") -> ui.button:
+def button(text: str, icon: str | None, on_click: Callable | None, classes: str = "", name: str = "") -> ui.button:
     made = ui.button(text, icon=icon, on_click=on_click, color=None).props("unelevated no-caps").classes(classes)
     made.props["aria-label"] = name or None
     return made

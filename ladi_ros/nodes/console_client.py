@@ -188,8 +188,8 @@ class ConsoleClient:
 def _hide(message: msg.HideRecord) -> Hide:
     shared = ("state", "revision", "note", "was_held", "needs_ready", "has_image", "species")
     fields = asdict(record_of(message.capture)) | {name: getattr(message, name) for name in shared}
-    areas = {"gross_mm2": message.gross_area * 1e6, "usable_mm2": message.usable_area * 1e6}
-    return Hide(**fields | areas | {"time": _seconds(message.time)})
+    fields.update(time=_seconds(message.time), gross_mm2=message.gross_area * 1e6, usable_mm2=message.usable_area * 1e6)
+    return Hide(**fields)
 
 
 def _seconds(stamp: Time) -> float:

@@ -1,9 +1,15 @@
 """The page in Chromium, against the real nodes."""
 
+import asyncio
 import csv
 import io
+import select
 import signal
+import socket
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from datetime import date, timedelta
+from functools import partial
 
 import ezdxf
 import numpy as np
@@ -15,9 +21,13 @@ pytest.importorskip("rclpy", reason="needs ROS 2: run `scripts/env pytest`")
 from console.driving import Line, expect, running_console
 from ladi_ros.srv import GetHide, ListHides
 
+from ladi_ros.console import corrections
+from ladi_ros.console.desk import Desk
 from ladi_ros.devices.cutters.simulated import SimulatedCutter
+from ladi_ros.nodes.console_client import ConsoleClient
 from ladi_ros.nodes.messages import hide_map_from_message
 from ladi_ros.simulation.scoring import score
+from ladi_ros.store.database import Conflict
 
 
 @pytest.fixture(scope="module")
@@ -134,6 +144,10 @@ def test_two_fingers_zoom_without_drawing_and_a_reason_shows_its_place(line, scr
     screen.touch([(300, 300), (330, 320), (360, 340)])
     assert screen.on_screen(spot)[0] - before == pytest.approx((60, 40), abs=1)
 
+    screen.press("Whole hide")
+    assert screen.view()[1] == pytest.approx(whole)
+    screen.press("Zoom in")
+    assert screen.view()[1] == pytest.approx(2 * whole)
     screen.press("Show me")
     box = screen.page.locator("canvas:visible").bounding_box()
     target = box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
@@ -187,6 +201,19 @@ def test_two_pages_neither_undo_each_others_edits_nor_release_twice(line, open_p
     assert layers(again)["DEFECT_2"].contains(first.zones[2].shape.representative_point())
 
 
+def test_an_edit_from_a_page_that_has_not_heard_of_another_is_refused(line):
+    capture_id = line.inspect("stale-1", held=True).outcome.capture.id
+    cell = ConsoleClient(line.graph)
+    line.graph.wait(lambda: cell.health.is_alive("cutter_interface"))
+    one, other = (Desk(cell, cell.dossier(capture_id)) for _ in range(2))
+    zone = one.hide_map.zones[0]
+    with ThreadPoolExecutor() as thread:  # Playwright has this thread's event loop
+        thread.submit(asyncio.run, one.edit(partial(corrections.regrade, zone=zone, grade=2), "")).result()
+        with pytest.raises(Conflict):
+            thread.submit(asyncio.run, other.edit(partial(corrections.delete, zone=zone), "")).result()
+    assert cell.dossier(capture_id).hide_map == one.hide_map and not other.can_undo
+
+
 def test_a_recipe_is_taught_by_touch_and_used_at_once(line, screen):
     hide = line.lay()
     truth = hide.truth
@@ -224,7 +251,9 @@ def test_a_recipe_is_taught_by_touch_and_used_at_once(line, screen):
     screen.sees("Inspecting taught-1", "Sent to the cutter")
     found = stored(line, "taught-1")
     assert found.hide.capture.recipe == "brown <b>calf"
-    assert score(hide_map_from_message(found.hide_map), another.truth).faults(graded=True) == []
+    graded = score(hide_map_from_message(found.hide_map), another.truth)
+    assert not (graded.lost or graded.wrong_pen or graded.false_zones)
+    assert {"DEFECT_1", "DEFECT_2"} <= set(layers(line.hot_folder / "taught-1.dxf"))
 
 
 def test_history_finds_hides_and_gives_reports_in_which_text_stays_text(line, screen):
@@ -274,26 +303,48 @@ def test_a_device_fault_is_named_and_never_leaves_the_last_result_showing(line, 
     screen.sees("Sent to the cutter", "Cell ready")
 
 
-def test_a_cutter_that_cannot_say_it_is_ready_waits_for_the_operator(line, screen):
-    with SimulatedCutter() as cutter:
-        link = {"link": "tcp", "host": "127.0.0.1", "port": cutter.port, "ready_from": "operator"}
+@contextmanager
+def tcp_link(line, port, ready_from):
+    def restart(**link):
         line.graph.kill("cutter_interface")
         line.graph.start("cutter_interface", line.nodes["cutter_interface"] | link)
-        try:
-            line.graph.wait_for_nodes(["cutter_interface"])
-            line.inspect("live-1")
-            screen.open_hide("Review", "live-1")
-            screen.sees("Waiting for the cutter")
-            expect(screen.button("Add a zone")).to_have_count(0)
-            assert cutter.jobs == []
-            screen.press("Send to the cutter")
-            screen.answer("Send to the cutter")
-            screen.sees("live-1: sent to the cutter")
-            assert len(line.graph.wait(lambda: cutter.jobs)) == 1
-        finally:
-            line.graph.kill("cutter_interface")
-            line.graph.start("cutter_interface", line.nodes["cutter_interface"])
-            line.graph.wait_for_nodes(["cutter_interface"])
+        line.graph.wait_for_nodes(["cutter_interface"])
+
+    restart(link="tcp", host="127.0.0.1", port=port, ready_from=ready_from)
+    try:
+        yield
+    finally:
+        restart()
+
+
+def test_a_cutter_that_cannot_say_it_is_ready_waits_for_the_operator(line, screen):
+    with socket.create_server(("127.0.0.1", 0)) as cutter, tcp_link(line, cutter.getsockname()[1], "operator"):
+        line.inspect("live-1")
+        screen.open_hide("Review", "live-1")
+        screen.sees("Waiting for the cutter")
+        expect(screen.button("Add a zone")).to_have_count(0)
+        assert not select.select([cutter], [], [], 0)[0]
+        screen.press("Send to the cutter")
+        screen.answer("Send to the cutter")
+        cutter.settimeout(60)
+        with cutter.accept()[0] as connection, connection.makefile("rb") as job:
+            assert b"DEFECT_1" in job.read()
+        screen.sees("live-1: sent to the cutter")
+
+
+def test_a_job_of_unknown_fate_is_confirmed_and_not_sent_again(line, screen):
+    with SimulatedCutter() as cutter, tcp_link(line, cutter.port, "cutter"):
+        cutter.fault = "drop_in_job"
+        line.lay()
+        line.graph.inspect(hide_id="lost-1")
+        screen.tab("Review")
+        screen.sees("may or may not have this hide")
+        cutter.fault = ""
+        screen.open_hide("Review", "lost-1")
+        screen.press("The cutter has it")
+        screen.answer("The cutter has it")
+        screen.sees("lost-1: sent to the cutter")
+        assert cutter.jobs == []
 
 
 def test_the_page_says_when_the_cell_goes_away_and_recovers(line, screen):
