@@ -10,6 +10,7 @@ import socket
 import statistics
 import subprocess
 import sys
+import tempfile
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -26,7 +27,8 @@ from ladi_ros.nodes.client import Client
 
 SHAPE = (4803, 5746, 3)
 BYTES = int(np.prod(SHAPE))
-PORT, TIME_LIMIT_S = 7000, 20.0
+PORT, TIME_LIMIT_S = 7000, 15.0
+GIVE_UP_AFTER = 2  # frames that do not arrive
 SOCKET = "plain TCP socket"
 # Values of FASTDDS_BUILTIN_TRANSPORTS, on top of config/fastdds.xml unless they say otherwise.
 SETTINGS = [
@@ -34,7 +36,6 @@ SETTINGS = [
     "DEFAULT",
     "DEFAULT, best effort",
     "DEFAULT?sockets_size=4MB",
-    "LARGE_DATA, no profile",
     "LARGE_DATA",
     "LARGE_DATA?max_msg_size=1MB&sockets_size=4MB",
 ]
@@ -43,7 +44,7 @@ Receive = Callable[[int], object]
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--frames", type=int, default=7)
+    parser.add_argument("--frames", type=int, default=5)
     parser.add_argument("--loss", type=int, nargs="+", default=[0, 1000], help="packets in a million; needs nft")
     parser.add_argument("--only", nargs="+", default=SETTINGS, help="values of FASTDDS_BUILTIN_TRANSPORTS")
     parser.add_argument("--send", help=argparse.SUPPRESS)
@@ -53,23 +54,25 @@ def main() -> None:
         return
     pcs.leave_the_real_network()
     with pcs.second_pc() as there:
-        for loss in args.loss:
-            if any(args.loss):
-                pcs.lose_packets(loss)
+        for loss in sorted(args.loss):
+            if loss:
+                pcs.lose_packets(loss, there)
             print(f"\n{loss / 1e4:g} % of packets lost\n| setting | arrived | median s | worst s | bytes on the wire |")
             for setting in (SOCKET, *args.only):
                 with multiprocessing.get_context("fork").Pool(1) as fresh:  # a process reads its profile once
-                    seconds, share = fresh.apply(measure, (setting, there, args.frames))
+                    seconds, sent, share = fresh.apply(measure, (setting, there, args.frames))
                 times = f"{statistics.median(seconds):.2f} | {max(seconds):.2f}" if seconds else "- | -"
-                print(f"| {setting} | {len(seconds)} of {args.frames} | {times} | {share:.2f} x |", flush=True)
+                print(f"| {setting} | {len(seconds)} of {sent} | {times} | {share:.2f} x |", flush=True)
 
 
-def measure(setting: str, there: list[str], frames: int) -> tuple[list[float], float]:
-    """The time of each frame that arrives, and the bytes received for each byte of the frames."""
+def measure(setting: str, there: list[str], frames: int) -> tuple[list[float], int, float]:
+    """The time of each frame that arrives, the number sent, and the bytes received for each byte of the frames."""
     os.environ["ROS_AUTOMATIC_DISCOVERY_RANGE"] = "SUBNET"
     os.environ["FASTDDS_BUILTIN_TRANSPORTS"] = setting.split(",")[0]
     if "no profile" in setting:
-        os.environ["FASTRTPS_DEFAULT_PROFILES_FILE"] = ""
+        profiles = tempfile.NamedTemporaryFile(buffering=0)  # noqa: SIM115 (it lasts as long as this call)
+        profiles.write(b'<profiles><participant profile_name="unused"><rtps/></participant></profiles>')
+        os.environ["FASTRTPS_DEFAULT_PROFILES_FILE"] = profiles.name
     command = [*there, sys.executable, __file__, "--send", setting]
     seconds = []
     with (
@@ -83,6 +86,9 @@ def measure(setting: str, there: list[str], frames: int) -> tuple[list[float], f
             time.sleep(1)  # it has seen us; let us see it
             before = pcs.bytes_received()
             for number in range(frames):
+                if number - len(seconds) == GIVE_UP_AFTER:
+                    break
+                sent = number + 1
                 start = time.monotonic()
                 os.write(sender.stdin.fileno(), b"\n")
                 try:
@@ -90,7 +96,7 @@ def measure(setting: str, there: list[str], frames: int) -> tuple[list[float], f
                     seconds.append(time.monotonic() - start)
                 except LadiError:
                     continue
-            return seconds, (pcs.bytes_received() - before) / (frames * BYTES)
+            return seconds, sent, (pcs.bytes_received() - before) / (sent * BYTES)
         finally:
             sender.kill()
 

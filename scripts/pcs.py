@@ -14,7 +14,7 @@ INSIDE = "LADI_OWN_NETWORK"
 WIRE = """
 ip link set lo up
 ip address add {address}/24 dev {device}
-ip link set {device} gso_max_segs 1 up
+ip link set {device} up
 ip route add default dev {device}
 tc qdisc add dev {device} root tbf rate 1gbit burst 256k limit 1500k
 """
@@ -44,8 +44,9 @@ def second_pc() -> Iterator[list[str]]:
         yield there
 
 
-def lose_packets(per_million: int) -> None:
+def lose_packets(per_million: int, there: list[str]) -> None:
     """Of those that arrive here, before any are put together."""
+    _shell("ip link set there gso_max_segs 1", there)  # or TCP would cross in bundles, and seldom be hit
     rule = f"iifname here numgen random mod 1000000 < {per_million} drop"
     chain = f"chain lossy {{ type filter hook prerouting priority -500; {rule}; }}"
     _shell(f"nft 'flush ruleset; table ip wire {{ {chain}; }}'")

@@ -61,7 +61,7 @@ def main() -> None:
     with ExitStack() as stack:
         folder, there = Path(stack.enter_context(tempfile.TemporaryDirectory())), stack.enter_context(pcs.second_pc())
         if args.loss:
-            pcs.lose_packets(args.loss)
+            pcs.lose_packets(args.loss, there)
         cameras = {
             name: SimulatedCameraSettings(seed=seed, size=size, mm_per_px=mm_per_px)
             for name, seed in (("line_a", 0), ("line_b", 1000))
@@ -77,6 +77,10 @@ def main() -> None:
         before = pcs.bytes_received()
         with ThreadPoolExecutor() as threads:
             for hide_id in hide_ids:
+                if hide_id != hide_ids[0]:
+                    print(f"Killing {cells[0].namespace}'s camera driver, and starting it again", flush=True)
+                    cells[0].restart("camera/camera_driver")
+                    clients[0].wait_for_nodes(["camera/camera_driver"])
                 list(threads.map(inspect, cells, clients, [hide_id] * len(cells)))
         crossed, frames = pcs.bytes_received() - before, len(cells) * len(hide_ids) * size[0] * size[1] * 3
         print(f"{crossed / 1e6:.1f} MB crossed the wire, for {frames / 1e6:.1f} MB of frames")

@@ -1,3 +1,4 @@
+import os
 import shutil
 import subprocess
 import sys
@@ -9,7 +10,8 @@ SCRIPT = Path(__file__).parents[2] / "scripts/two_pcs.py"
 
 
 def can_make_networks():
-    probe = ["unshare", "--net", "--mount", "--map-root-user", "ip", "link", "add", "type", "veth"]
+    as_root = ["--map-root-user"] if os.geteuid() else []
+    probe = ["unshare", "--net", "--mount", *as_root, "ip", "link", "add", "type", "veth"]
     return all(map(shutil.which, ("unshare", "nsenter", "ip", "tc"))) and not subprocess.run(probe).returncode
 
 
