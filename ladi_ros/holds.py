@@ -99,8 +99,10 @@ def edge_width_px(outline: shapely.Polygon, image: np.ndarray, placement: Placem
 
     A shake blurs one direction, on both sides of the hide. A shadow softens one side only, and does not count.
     """
-    places = np.linspace(0, outline.length, 400, endpoint=False)[:, None] + (-1, 0, 1)
-    points = shapely.get_coordinates(shapely.line_interpolate_point(outline.exterior, places.ravel()))
+    corners = shapely.get_coordinates(outline.exterior)
+    travelled = np.r_[0, np.hypot(*np.diff(corners, axis=0).T).cumsum()]
+    places = np.linspace(1, travelled[-1], 400, endpoint=False)[:, None] + (-1, 0, 1)
+    points = np.stack([np.interp(places.ravel(), travelled, axis) for axis in corners.T], 1)
     pixels = placement.to_pixels(points, len(image))
     step = max(1, 0.5 / placement.mm_per_px)
     across = normals(pixels)[1::3]

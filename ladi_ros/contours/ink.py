@@ -99,6 +99,6 @@ def _by_pen(patch: np.ndarray, scale: float) -> list[tuple[int, np.ndarray]]:
 def _blot(border: np.ndarray) -> shapely.Geometry:
     if len(border) < 3:
         return shapely.MultiPoint(border).convex_hull
-    if (polygon := shapely.Polygon(border)).is_valid:
+    if (polygon := shapely.polygons(border)).is_valid:
         return polygon
     return shapely.union(enclosed(border), polygon.exterior)  # ink one pixel wide has a border, but no area

@@ -27,7 +27,9 @@ def trace_hide(
     def polygon(contour: np.ndarray) -> shapely.Geometry:
         points = placement.to_mm(_fine_edge(contour[:, 0], image), len(mask))
         return enclosed(
-            shapely.get_coordinates(shapely.simplify(shapely.LineString(points), TOLERANCE_MM, preserve_topology=False))
+            shapely.get_coordinates(
+                shapely.simplify(shapely.linestrings(points), TOLERANCE_MM, preserve_topology=False)
+            )
         )
 
     largest = int(areas.argmax())

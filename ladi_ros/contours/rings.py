@@ -52,7 +52,7 @@ def _hooks(stroke: Stroke) -> list[np.ndarray]:
     ):
         gaps = np.hypot(*(points - points[0]).T) / np.maximum(travelled, 1e-9)
         gaps[travelled < SHORTEST_MM] = 1
-        if gaps.min() < HOOK:
+        if gaps[:-1].min() < min(HOOK, gaps[-1]):
             loops.append(points[: gaps.argmin() + 1])
     return loops
 

@@ -15,14 +15,16 @@ def polygons(shape: shapely.Geometry) -> list[shapely.Polygon]:
 
 def solid(shapes: Iterable[shapely.Geometry]) -> shapely.Geometry:
     """Their union, with all that it surrounds."""
-    return shapely.union_all([shapely.Polygon(part.exterior) for part in polygons(shapely.union_all(list(shapes)))])
+    parts = polygons(shapely.union_all(list(shapes)))
+    filled = [shapely.Polygon(part.exterior) if part.interiors else part for part in parts]
+    return shapely.union_all(filled) if any(part.interiors for part in parts) else shapely.MultiPolygon(filled)
 
 
 def enclosed(points: np.ndarray) -> shapely.Geometry:
     """All that a path surrounds once it is closed, however it crosses itself."""
     if len(points) < 3:
         return shapely.Polygon()
-    if (polygon := shapely.Polygon(points)).is_valid:
+    if (polygon := shapely.polygons(points)).is_valid:
         return polygon
     return shapely.union_all(polygons(shapely.polygonize([shapely.node(polygon.exterior)])))
 

@@ -37,7 +37,7 @@ class Stroke:
 
     @cached_property
     def line(self) -> shapely.LineString:
-        return shapely.LineString(self.points).simplify(0.2, preserve_topology=False)
+        return shapely.linestrings(self.points).simplify(0.2, preserve_topology=False)
 
     @property
     def ends(self) -> np.ndarray:

@@ -28,15 +28,24 @@ class Candidates:
 def find_candidates(survey: Survey, ground: Ground) -> Candidates:
     inland = masks.shrink(ground.hide)
     rim = Pixels.of_cells(survey, *masks.where(masks.grow(ground.hide) & ~inland))
-    along, aside = towards_table(rim.colours, rim.context.leather, rim.context.table)
+    bare = _table_share(survey, rim) > TABLE_FROM
     # At the rim, a blend of leather and table is just that, whichever pen it resembles.
-    inked = ground.hide.ravel()[rim.cell] & ((aside > 0.4) | (along < -0.3) | (along > 1.6))
-    pixels = Pixels.of_cells(survey, *masks.where(masks.grow(survey.unusual) & inland))
-    pixels = Pixels.joined(pixels, rim[inked])
-    unusual = pixels[pixels.strength > 1]
+    edge = _standing_out(rim[ground.hide.ravel()[rim.cell]])
+    along, aside = towards_table(edge.colours, edge.context.leather, edge.context.table)
+    within = _standing_out(Pixels.of_cells(survey, *masks.where(masks.grow(survey.unusual) & inland)))
+    unusual = Pixels.joined(within, edge[(aside > 0.4) | (along < -0.3) | (along > 1.6)])
     by_rim = ~masks.shrink(inland, 2).ravel()[unusual.cell]
-    bare = table_share(rim.colours, rim.context) > TABLE_FROM
     return Candidates(rim.index[bare], rim.index[~bare], unusual, by_rim)
+
+
+def _standing_out(pixels: Pixels) -> Pixels:
+    return pixels[pixels.strength > 1]
+
+
+def _table_share(survey: Survey, whole_cells: Pixels) -> np.ndarray:
+    size = survey.cell_px**2
+    context = whole_cells.context[np.arange(0, len(whole_cells), size)]
+    return table_share(whole_cells.colours.reshape(-1, size, 3), context).ravel()
 
 
 def label_candidates(
@@ -102,4 +111,4 @@ def around_holes(survey: Survey, hole_cells: np.ndarray) -> np.ndarray:
     holes = survey.faint_holes.copy()
     holes.flat[hole_cells] = True
     pixels = Pixels.of_cells(survey, *masks.where(masks.grow(holes)))
-    return pixels.index[table_share(pixels.colours, pixels.context) > TABLE_FROM]
+    return pixels.index[_table_share(survey, pixels) > TABLE_FROM]

@@ -30,14 +30,18 @@ def towards_table(colours: np.ndarray, leather: np.ndarray, table: np.ndarray) -
 
 
 def table_share(colours: np.ndarray, context: Context) -> np.ndarray:
-    """From 0 for leather to 1 for table, even in the hide's shadow: the nearer in brightness, the more hue decides."""
+    """From 0 for leather to 1 for table, even in the hide's shadow: the nearer in brightness, the more hue decides.
+
+    `colours` has several for each row of the context.
+    """
     way, size = context.table - context.leather, np.maximum(norm(context.table), 1)
     shading = context.table / size[:, None]
     brightness = dot(way, shading)
     hue = way - brightness[:, None] * shading
     trust = np.maximum(1 - HUE_NOISE**2 / np.maximum(dot(hue, hue), 1e-3), 0)
     axis = shading * (brightness * np.clip(0.4 * (brightness / size) ** 4, 0.003, 1))[:, None] + hue * trust[:, None]
-    return dot(colours - context.leather, axis) / np.maximum(dot(way, axis), 1e-3)
+    axis /= np.maximum(dot(way, axis), 1e-3)[:, None]
+    return dot(colours, axis[:, None]) - dot(context.leather, axis)[:, None]
 
 
 def find_ground(survey: Survey) -> Ground:
@@ -50,7 +54,7 @@ def find_ground(survey: Survey) -> Ground:
     inside, inland = (survey.on_cells(mask)[rows, columns] for mask in (layout.hide, masks.shrink(layout.hide, 2)))
     table_like = np.where(inland, (aside < 0.4) & (along < 1.6), ~inside | (aside < 0.8))  # the rest is ink
     bare = ~near | ~bench | survey.faint_holes
-    bare[rows, columns] |= (table_share(colours, context) > 0.5) & table_like
+    bare[rows, columns] |= (table_share(colours[:, None], context)[:, 0] > 0.5) & table_like
     # A pen stain on the table may touch the rim. Unlike a narrow tip of leather, it has a colour of its own.
     narrow = ~masks.grow(masks.shrink(~bare | survey.on_cells(masks.shrink(layout.hide)), 2), 2)[rows, columns]
     bare[rows, columns] |= narrow & (aside > 0.25)
