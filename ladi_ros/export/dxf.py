@@ -1,10 +1,13 @@
 """DXF: one closed polyline a ring."""
 
 import io
+from collections.abc import Iterator
 
 import ezdxf
 import numpy as np
 from ezdxf.document import Drawing
+from ezdxf.entities.lwpolyline import LWPolylinePoints
+from ezdxf.lldxf.types import DXFTag
 
 from ladi_ros.export.drawing import layers
 from ladi_ros.export.profile import MM_PER_UNIT, Profile
@@ -13,6 +16,20 @@ from ladi_ros.hide import HideMap
 GRID_MM = 0.001
 INSUNITS = {"inch": 1, "mm": 4, "cm": 5, "m": 6}
 COLOUR_NUMBERS = (3, 4, 1, 30, 6, 5)  # green, cyan, red, orange, magenta, blue
+
+
+class _Corners(LWPolylinePoints):
+    """Writes all of a ring's corners as one piece of text. Tag by tag, they cost more than the rest of the file."""
+
+    def __init__(self, corners: np.ndarray) -> None:
+        super().__init__()
+        self._corners = corners
+
+    def __len__(self) -> int:
+        return len(self._corners)
+
+    def dxftags(self) -> Iterator[DXFTag]:
+        yield DXFTag(10, "\n 10\n".join(f"{x}\n 20\n{y}" for x, y in self._corners.tolist()))
 
 
 def to_dxf(hide_map: HideMap, profile: Profile) -> bytes:
@@ -30,8 +47,8 @@ def to_dxf(hide_map: HideMap, profile: Profile) -> bytes:
             corners, attributes = np.round(ring / unit, 8), {"layer": layer.name}
             if old:
                 space.add_polyline2d(corners.tolist(), close=True, dxfattribs=attributes)
-            else:  # all at once, with zero widths and bulges: ezdxf copies the array for each corner that it adds
+            else:
                 polyline = space.add_lwpolyline([], close=True, dxfattribs=attributes)
-                polyline.lwpoints.extend(np.pad(corners, ((0, 0), (0, 3))).tolist())
+                polyline.lwpoints = _Corners(corners)
     document.write(text := io.StringIO())
     return document.encode(text.getvalue())
