@@ -45,12 +45,23 @@ class Feeder:
         self._infos = {name: client.publisher(CameraInfo, f"{name}/camera_info") for name in cameras}
         client.wait(lambda: all(one.get_publisher_count() for one in subscriptions), "the nodes to start")
         client.wait(lambda: failures.get_publisher_count() >= len(NODES), "the nodes to start")
-        # We see them; by their next heartbeat they have seen us, and each other.
+        # We see them; by their next heartbeat they have seen us, and most likely each other.
         client.wait_for_nodes(NODES)
         if node.count_publishers("table") > 1:
             raise LadiError(f"other nodes are at work in {node.get_namespace()}; use another ROS_DOMAIN_ID")
 
     def inspect(self, shot: Shot) -> Inspected:
+        heard = self._send(shot)
+        # Two nodes may not have found each other yet. Sending again is harmless, since nothing here has effects.
+        if Failure in heard and heard[Failure].code == Failure.DROPPED:
+            heard = self._send(shot)
+        if Failure in heard:
+            raise NotInspected(f"{heard[Failure].stage}: {heard[Failure].text}")
+        table = heard.pop(TableImage)
+        placement = messages.placement_from_message(table.placement)
+        return Inspected(messages.hide_map_from_message(heard[HideMap]), images.to_bgr(table.image), placement)
+
+    def _send(self, shot: Shot) -> dict[type, Any]:
         stamp = Time(nanoseconds=max(shot.job.stamp, 0)).to_msg()
         frames = {name: _image(frame, Header(stamp=stamp, frame_id=name)) for name, frame in shot.frames.items()}
         if shot.recipe and shot.recipe != self._recipe:
@@ -66,11 +77,7 @@ class Feeder:
             self._frames[name].publish(frames.pop(name))
         heard = self._heard
         self._client.wait(lambda: Failure in heard or len(heard) == 2, f"the result of {shot.stem}", TIME_LIMIT_S)
-        if Failure in heard:
-            raise NotInspected(f"{heard[Failure].stage}: {heard[Failure].text}")
-        table = heard.pop(TableImage)
-        placement = messages.placement_from_message(table.placement)
-        return Inspected(messages.hide_map_from_message(heard[HideMap]), images.to_bgr(table.image), placement)
+        return heard
 
     def _hear(self, message: TableImage | HideMap | Failure) -> None:
         if message.capture.id == self._capture_id:

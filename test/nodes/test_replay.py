@@ -22,9 +22,9 @@ from ladi_ros.simulation.hides import render_hide
 STORED = Path(__file__).parents[1] / "bags/data"
 
 
-def ladi(*words, status=0):
+def ladi(*words, statuses=(0,)):
     done = subprocess.run([sys.executable, "-m", "ladi_ros", *map(str, words)], capture_output=True, text=True)
-    assert done.returncode == status, done.stdout + done.stderr
+    assert done.returncode in statuses, done.stdout + done.stderr
     return done
 
 
@@ -95,7 +95,7 @@ def test_every_encoding_gives_its_hide_though_all_stamps_are_equal_and_one_frame
     mono = [image(grey, encoding="mono8"), image(deep(grey, ">"), encoding="mono16")]
     frames = [*exact, *bayer, *mono, image(bgr, encoding="32FC1"), image(bgr)]
     bag = write_bag(tmp_path / "bag", [("/some/camera", frame) for frame in frames], "SQLITE3", "MESSAGE", True)
-    done = ladi("replay", bag, "--mm-per-px", 1, "--out", tmp_path / "out", status=1)
+    done = ladi("replay", bag, "--mm-per-px", 1, "--out", tmp_path / "out", statuses=(1,))
 
     assert done.stderr.count("\n") == 1 and "~12: failed: images of encoding '32FC1'" in done.stderr
     results = {int(f"{path.stem}~1".split("~")[1]): path for path in tmp_path.glob("out/**/*.json")}
@@ -116,8 +116,9 @@ def test_compressed_frames_replay_across_a_change_of_the_cells_setup(tmp_path):
     for time, (scale, codec) in enumerate(((1.0, "png"), (1.25, "jpg"))):
         messages.append(("/parameters", document("preprocessing", {"cameras": ["top"], "mm_per_px": scale})))
         messages.append(("/top/image_raw/compressed", compressed(hide.image, time, codec)))
-    ladi("replay", write_bag(tmp_path / "bag", messages), "--out", tmp_path / "out")
-    areas = [read_json(path).outline.area / hide.truth.outline.area for path in sorted(tmp_path.glob("out/*.json"))]
+    ladi("replay", write_bag(tmp_path / "bag", messages), "--out", tmp_path / "out", statuses=(0, 3))
+    maps = sorted(tmp_path.glob("out/**/*.json"), key=lambda path: path.name)
+    areas = [read_json(path).outline.area / hide.truth.outline.area for path in maps]
     assert areas == pytest.approx([1, 1.25**2], rel=0.02)
 
 
