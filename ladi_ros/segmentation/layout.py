@@ -71,9 +71,13 @@ def _is_strip(mask: np.ndarray) -> bool:
 
 def _is_table(outline: np.ndarray, shape: tuple[int, ...], regions: list[Region]) -> bool:
     """A rectangle across most of the picture, or something convex with a distinct thing lying on it."""
-    hull = cv2.contourArea(cv2.convexHull(outline))
+    corners = cv2.convexHull(outline)
+    hull = cv2.contourArea(corners)
     if hull > TABLE_SHARE * np.prod(shape) and hull > 0.96 * np.prod(cv2.minAreaRect(outline)[1]):
-        return True
+        # A hide's four legs may span a rectangle too, but its flanks do not run along the sides.
+        sides = cv2.polylines(np.zeros(shape, np.uint8), [corners], True, (1,)).view(bool)
+        if masks.grow(masks.painted([outline], shape), 2)[sides].mean() > 0.6:
+            return True
     if cv2.contourArea(outline) < 0.96 * hull:
         return False
     inside = masks.shrink(masks.painted([outline], shape))

@@ -77,3 +77,10 @@ def test_a_panel_in_flat_colours_with_a_filled_in_mark():
     assert hide_map.status == "ready"
     assert hide_map.outline.bounds == pytest.approx((150, 100, 650, 500), abs=0.4)
     assert hide_map.usable.disjoint(shapely.Point(400, 300).buffer(15))
+
+
+def test_a_hide_whose_legs_span_the_whole_table_is_still_a_hide():
+    image = np.full((600, 800, 3), (70, 130, 60), np.uint8)
+    legs = [(30, 30), (400, 90), (770, 30), (700, 300), (770, 570), (400, 510), (30, 570), (100, 300)]
+    cv2.fillPoly(image, [np.array(legs)], (60, 100, 160))
+    assert inspect(image, Placement(1.0))[0].status == "ready"
