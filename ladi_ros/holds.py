@@ -151,4 +151,8 @@ def _covered(scene: Survey) -> np.ndarray:
     look = tones(scene.overview)
     apart = np.minimum(*(np.linalg.norm(look - tones(other), axis=2) for other in (leather, scene.table)))
     strange = scene.layout.hide & (plain == 0) & (apart > 0.35)
+    if strange.any():  # leather shows between the lines of a scribble
+        strange &= (
+            cv2.resize(scene.unusual.view(np.uint8) * 255, strange.shape[::-1], interpolation=cv2.INTER_AREA) > 230
+        )
     return masks.shrink(strange, max(1, round(THICKEST_PATCH_MM / scene.overview_mm / 2)))

@@ -7,12 +7,13 @@ import shapely
 from scipy.sparse import coo_matrix
 from scipy.sparse.csgraph import connected_components
 
-from ladi_ros.contours.rings import HOOK, Area, openness
+from ladi_ros.contours.rings import HOOK, PERHAPS_A_RING, Area, openness
 from ladi_ros.contours.shapes import polygons
 from ladi_ros.contours.strokes import Stroke
 
 SHORTEST_MM = 20.0
 SURE_REACH_MM = 20.0
+FARTHEST_MM = 120.0
 SMUDGE_MM = 30.0  # radius
 KERF_MM = 0.1  # half the width given to a line, to part polygons with it
 SMALLEST_MM2 = 5.0
@@ -78,6 +79,12 @@ def _contacts(line: Stroke, number: int, things: shapely.STRtree, ink: shapely.S
         onward = [shapely.shortest_line(shapes[other], shapes[rim]) for other in near if shapes[other].area]
         found.links += links + [link for link in onward if link.length < SURE_REACH_MM]
         found.met += near
+    if found.ties == 1 and openness(line) > PERHAPS_A_RING:  # a line from the rim that heads for it again
+        for end, heading in zip(line.ends, line.headings, strict=True):
+            hit = shapely.LineString([end, end + heading * min(0.3 * line.length, FARTHEST_MM)]) & shapes[rim]
+            if not hit.is_empty and not shapely.dwithin(shapely.Point(end), found.links, KERF_MM).any():
+                found.links.append(shapely.shortest_line(shapely.Point(end), hit))
+                found.ties, found.doubtful = 2, True
     return found
 
 

@@ -64,7 +64,7 @@ def trace_ink(mask: np.ndarray, placement: Placement, outline: shapely.Polygon) 
 
     pieces = []
     for label, points, free in centre_lines(kept, round(THICKEST_MM / scale) + 1):
-        if len(points) > 1 and (len(points) * scale > SPUR_MM or all(free)):
+        if len(points) * scale > SPUR_MM or all(free):
             pieces.append(Stroke.through(to_mm(points), label - FIRST_PEN + 1, scale))
     length = sum(piece.length for piece in pieces)
     half_width = min(area * scale**2 / max(2 * length, 1), THICKEST_MM / 3)

@@ -8,6 +8,7 @@ from scipy.ndimage import gaussian_filter1d
 from ladi_ros.contours.shapes import enclosed, on_grid, polygons
 from ladi_ros.hide import LEATHER, Placement
 
+SMALLEST_HIDE_MM2 = 700.0
 SMALLEST_HOLE_MM2 = 7.0
 TOLERANCE_MM = 0.15
 SLIVER_MM = 2.0  # half the width of a shred of leather, in or between holes, that counts as hole
@@ -21,7 +22,7 @@ def trace_hide(
 ) -> tuple[shapely.Polygon | None, list[shapely.Polygon]]:
     contours, hierarchy = cv2.findContours((mask >= LEATHER).view(np.uint8), cv2.RETR_CCOMP, cv2.CHAIN_APPROX_NONE)
     areas = np.array([cv2.contourArea(contour) for contour in contours]) * placement.mm_per_px**2
-    if not contours or areas.max() < 100 * SMALLEST_HOLE_MM2:
+    if not contours or areas.max() < SMALLEST_HIDE_MM2:
         return None, []
 
     def polygon(contour: np.ndarray) -> shapely.Geometry:

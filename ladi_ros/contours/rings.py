@@ -13,6 +13,7 @@ SURELY_A_RING = 0.45
 PERHAPS_A_RING = 0.72
 HOOK = 0.33  # the same for an end that curls back to its own stroke, as in a 6
 SHORTEST_MM = 15.0
+FLAP_MM2 = 100.0
 JUNCTION_MM = 2.0
 MOST_PARTS = 40  # more is a scribble, whose ink covers it
 
@@ -40,8 +41,14 @@ def ring_area(stroke: Stroke) -> Area | None:
         shapes.append(enclosed(stroke.points))
         if not stroke.closed and sure:
             shapes.append(enclosed(_curve(stroke.ends, stroke.headings)))
+    sure &= sum(part.length for part in stroke.parts or [stroke]) > stroke.length / 2  # else it is more gap than ink
     shape = solid(shapes)
     return None if shape.is_empty else Area(shape.simplify(0.2), stroke.grade, "ring", not sure)
+
+
+def curled_hole(hole: shapely.Polygon) -> Area | None:
+    """An open ring by a broad pen in the table's colour, or a cut around a flap. Either way its inside is no good."""
+    return Area(hole.convex_hull, 1, "ring", True) if hole.convex_hull.area > 1.7 * hole.area + FLAP_MM2 else None
 
 
 def _hooks(stroke: Stroke) -> list[np.ndarray]:

@@ -11,6 +11,7 @@ from scipy.spatial import KDTree
 STEP_MM = 2.0
 HEADING_MM = 8.0  # the stretch before an end that gives its direction
 SKIP_MM = 18.0  # a pen that skips leaves gaps up to this
+DASH_GAP_MM = 30.0  # between dashes or dots in a row
 LIFT_MM = 80.0  # and a hand that lifts, up to this
 
 
@@ -56,7 +57,9 @@ def join(strokes: list[Stroke], widest_gap: float) -> list[Stroke]:
     loose = [stroke for stroke in strokes if not stroke.closed]
     partner: dict[int, int] = {}  # stroke n has the ends 2n and 2n + 1
     for a, b in _links(loose, widest_gap):
-        if a not in partner and b not in partner:
+        # Both ends of a dot lie at one place, and must lead to different neighbours.
+        twice = partner.get(a ^ 1) == b ^ 1 and loose[a // 2].length + loose[b // 2].length < SKIP_MM
+        if a not in partner and b not in partner and not twice:
             partner[a], partner[b] = b, a
     joined, seen = [stroke for stroke in strokes if stroke.closed], set()
     for end in sorted(range(2 * len(loose)), key=partner.__contains__):  # free ends first; loops are left over
@@ -89,7 +92,7 @@ def _links(strokes: list[Stroke], widest_gap: float) -> list[list[int]]:
         return np.abs(np.degrees(np.arctan2(u[:, 0] * v[:, 1] - u[:, 1] * v[:, 0], (u * v).sum(1))))
 
     # Over a tiny gap its own direction is noise, and a tiny piece has no direction to speak of.
-    sure = np.clip(lengths / 4, 0, 1)
+    sure = np.clip((lengths - 2) / 3, 0, 1)
     leaving, arriving = angle(headings[a], way) * sure[a], angle(headings[b], -way) * sure[b]
     turn = np.where(gap < 3, angle(headings[a], -headings[b]) * sure[a] * sure[b], leaving + arriving)
     shorter, together = np.minimum(lengths[a], lengths[b]), lengths[a] + lengths[b]
@@ -100,5 +103,6 @@ def _links(strokes: list[Stroke], widest_gap: float) -> list[list[int]]:
         & (gap < np.maximum(0.6 * shorter, np.minimum(3 * shorter, LIFT_MM / 2)))
         & (np.maximum(leaving, arriving) < 65)
     )
-    allowed = (grades[a] == grades[b]) & (skipped | lifted) & ~(own & (gap > lengths[a] / 3))
+    dashed = (gap < DASH_GAP_MM) & (together < 3 * DASH_GAP_MM) & (np.maximum(leaving, arriving) < 35)
+    allowed = (grades[a] == grades[b]) & (skipped | lifted | dashed) & ~(own & (gap + 2 > lengths[a] / 3))
     return pairs[allowed][np.argsort((gap + 0.2 * turn)[allowed], kind="stable")].tolist()

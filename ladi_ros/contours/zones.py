@@ -4,7 +4,16 @@ import shapely
 
 from ladi_ros.contours.cuts import cut_off
 from ladi_ros.contours.ink import BLOT_ALLOWANCE_PX, Ink
-from ladi_ros.contours.rings import JUNCTION_MM, PERHAPS_A_RING, SURELY_A_RING, Area, bridged, openness, ring_area
+from ladi_ros.contours.rings import (
+    JUNCTION_MM,
+    PERHAPS_A_RING,
+    SURELY_A_RING,
+    Area,
+    bridged,
+    curled_hole,
+    openness,
+    ring_area,
+)
 from ladi_ros.contours.shapes import on_grid, polygons, solid
 from ladi_ros.contours.strokes import LIFT_MM, SKIP_MM, Stroke, join
 from ladi_ros.hide import Zone
@@ -19,7 +28,7 @@ def read_zones(
     strokes = [] if ink.too_much else join(ink.pieces, SKIP_MM)
     areas = _areas(strokes, [blot for _, blot in ink.blots], outline, holes)
     zones = []
-    for grade in sorted({grade for grade, _ in ink.blots}):
+    for grade in sorted({grade for grade, _ in ink.blots} | {area.grade for area in areas}):
         own = [area for area in areas if area.grade == grade]
         blots = [blot for blot_grade, blot in ink.blots if blot_grade == grade]
         centres = [area.shape for area in own] + [stroke.line for stroke in strokes if stroke.grade == grade]
@@ -54,7 +63,7 @@ def _areas(
         area if outline.contains(area.shape) else Area(area.shape & outline, area.grade, area.kind, area.uncertain)
         for area in rings.values()
     ]
-    return inside + cuts
+    return inside + cuts + [area for hole in holes if (area := curled_hole(hole))]
 
 
 def _grown(shapes: list[shapely.Geometry], distance: float) -> list[shapely.Geometry]:

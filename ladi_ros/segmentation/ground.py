@@ -7,12 +7,11 @@ import numpy as np
 
 from ladi_ros.segmentation import masks
 from ladi_ros.segmentation.survey import Context, Survey
-from ladi_ros.segmentation.tones import OPPONENTS, dot, mix, norm, tones
+from ladi_ros.segmentation.tones import BLEND_AXES, dot, mix, norm, tones
 
 LARGEST_DOT_MM2 = 150.0  # a smaller patch of the table's colour could be ink, so its pixels decide
 WIDEST_PEN_MM = 9.0
 HUE_NOISE = 3.0  # levels
-_AXES = OPPONENTS * np.array([[1], [2], [2]], np.float32)
 
 
 @dataclass(frozen=True)
@@ -23,7 +22,7 @@ class Ground:
 
 def towards_table(colours: np.ndarray, leather: np.ndarray, table: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """How far a colour lies along the way from leather (0) to table (1), and how far off that way."""
-    change, way = mix(colours - leather, _AXES), mix(table - leather, _AXES)
+    change, way = mix(colours - leather, BLEND_AXES), mix(table - leather, BLEND_AXES)
     length = np.maximum(dot(way, way), 25)
     along = dot(change, way) / length
     return along, np.sqrt(np.maximum(dot(change, change) / length - along**2, 0))

@@ -27,7 +27,7 @@ class Layout:
 def find_layout(look: np.ndarray, taught: np.ndarray | None = None) -> Layout | None:
     """`taught` holds the tones of a recipe's leather and table; they find a hide that edges and shape do not."""
     regions = find_regions(look, WEAKEST_RIM / 2)
-    pieces = _loose_pieces([region for region in regions if region.outer_step >= WEAKEST_RIM])
+    pieces = _loose_pieces(look, [region for region in regions if region.outer_step >= WEAKEST_RIM])
     if taught is not None and (by_colour := _by_colour(look, taught)):
         pieces = pieces or [by_colour]
     if not pieces:
@@ -49,7 +49,7 @@ def _tone(look: np.ndarray, mask: np.ndarray) -> np.ndarray:
     return np.median(look[::2, ::2][mask[::2, ::2]], axis=0)
 
 
-def _loose_pieces(regions: list[Region]) -> list[Region]:
+def _loose_pieces(look: np.ndarray, regions: list[Region]) -> list[Region]:
     """The regions that could be a hide, the likeliest first."""
     ranked: list[tuple[float, Region]] = []
     for region in regions:
@@ -57,35 +57,46 @@ def _loose_pieces(regions: list[Region]) -> list[Region]:
         rim = np.count_nonzero(masks.grow(mask) & ~mask)
         at_border = sum(np.count_nonzero(side) for side in (mask[0], mask[-1], mask[:, 0], mask[:, -1]))
         outline = max(masks.outlines(mask), key=cv2.contourArea)
-        if rim > at_border and not _is_strip(mask) and not _is_table(outline, mask.shape, regions):
+        if rim > at_border and not _is_strip(mask) and not _is_table(outline, look, regions):
             compact = area / cv2.contourArea(cv2.convexHull(outline)) * rim / (rim + at_border)
             ranked.append((area * region.outer_step * min(compact, 0.75) ** 3, region))
     return [region for _, region in sorted(ranked, key=lambda entry: -entry[0])]
 
 
 def _is_strip(mask: np.ndarray) -> bool:
-    """Long and narrow, as a table's frame is."""
+    """Very long and narrow, or fairly so and along the picture's edge, as a table's frame is."""
     depth = cv2.distanceTransform(np.pad(mask.view(np.uint8), 1), cv2.DIST_L1, 3).max()
-    return bool(depth < max(THINNEST_PX, 0.11 * max(cv2.boundingRect(mask.view(np.uint8))[2:])))
+    down, across = (side // 8 for side in mask.shape)
+    central = np.count_nonzero(mask[down:-down, across:-across]) > np.count_nonzero(mask) / 2
+    return bool(depth < max(THINNEST_PX, (0.04 if central else 0.11) * max(cv2.boundingRect(mask.view(np.uint8))[2:])))
 
 
-def _is_table(outline: np.ndarray, shape: tuple[int, ...], regions: list[Region]) -> bool:
-    """A rectangle across most of the picture, or something convex with a distinct thing lying on it."""
-    corners = cv2.convexHull(outline)
+def _is_table(outline: np.ndarray, look: np.ndarray, regions: list[Region]) -> bool:
+    """A rectangle across most of the picture, or something convex with a hide lying on it."""
+    corners, shape = cv2.convexHull(outline), look.shape[:2]
     hull = cv2.contourArea(corners)
     if hull > TABLE_SHARE * np.prod(shape) and hull > 0.96 * np.prod(cv2.minAreaRect(outline)[1]):
         # A hide's four legs may span a rectangle too, but its flanks do not run along the sides.
         sides = cv2.polylines(np.zeros(shape, np.uint8), [corners], True, (1,)).view(bool)
         if masks.grow(masks.painted([outline], shape), 2)[sides].mean() > 0.6:
             return True
-    if cv2.contourArea(outline) < 0.96 * hull:
+    if _solidity(outline) < 0.96:
         return False
-    inside = masks.shrink(masks.painted([outline], shape))
+    # A hole in a panel shows what is around the panel, and a sheet or a ring on it is convex. A hide is neither.
+    whole = masks.painted([outline], shape)
+    inside, around = masks.shrink(whole), masks.grow(whole, 3) & ~whole
     return any(
-        np.count_nonzero(other.mask) > 0.1 * hull and not (other.mask & ~inside).any()
+        np.count_nonzero(other.mask) > 0.1 * hull
+        and not (other.mask & ~inside).any()
+        and _solidity(max(masks.outlines(other.mask), key=cv2.contourArea)) < 0.91
+        and not (around.any() and norm(np.median(look[around], 0) - _tone(look, other.mask)) < WEAKEST_RIM)
         for other in regions
         if other.distinctness > 1.5 and other.outer_step > 2 * WEAKEST_RIM
     )
+
+
+def _solidity(outline: np.ndarray) -> float:
+    return cv2.contourArea(outline) / max(cv2.contourArea(cv2.convexHull(outline)), 1)
 
 
 def _by_colour(look: np.ndarray, taught: np.ndarray) -> Region | None:

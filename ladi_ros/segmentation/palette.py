@@ -12,17 +12,16 @@ from ladi_ros.hide import LEATHER, WORKBENCH
 from ladi_ros.segmentation import masks
 from ladi_ros.segmentation.pixels import Pixels, context_features
 from ladi_ros.segmentation.survey import Context, Survey
-from ladi_ros.segmentation.tones import OPPONENTS, dot, mix, norm
+from ladi_ros.segmentation.tones import BLEND_AXES, dot, mix, norm
 
 FAINTEST = 0.2  # the opacity from which a pixel is ink
 MOST_INKS = 6  # in one class
 SAME_INK = np.cos(np.radians(25))  # between two directions away from the leather's colour
-_AXES = OPPONENTS * np.array([[1], [2], [2]], np.float32)
 
 
 def likeness(colours: np.ndarray, ink: np.ndarray, leather: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Whether these colours lie in the ink's direction from the leather (a cosine), and the opacity if so."""
-    change, full = mix(colours - leather, _AXES), mix(ink - leather, _AXES)
+    change, full = mix(colours - leather, BLEND_AXES), mix(ink - leather, BLEND_AXES)
     overlap, size = dot(change, full), np.maximum(norm(full), 1)
     return overlap / (size * np.maximum(norm(change), 1)), overlap / size**2
 

@@ -11,7 +11,9 @@ from ladi_ros.segmentation.tones import dot, norm, tones
 
 SMALLEST_MM2 = 5.0
 EDGE_MM = 0.6  # half the distance over which an edge's sharpness is measured
-EDGE_AREA_MM2 = 100.0  # of a larger spot, about this much is sampled for its edges
+PLAIN_STRENGTH = 4.0  # no crease or glare stands out so far
+EDGE_AREA_MM2 = 100.0  # of such a spot, about this much is sampled for its edges; of others ten times as much
+STRETCH_MM = 16.0
 
 
 @dataclass(frozen=True)
@@ -69,11 +71,30 @@ def find_spots(survey: Survey, pixels: Pixels) -> Spots:
     )
     strength = mean(pixels.strength[:, None], core)[:, 0]
     chance = np.random.default_rng(0).random(len(pixels), np.float32)
-    sampled = np.flatnonzero((area[spot] > SMALLEST_MM2) & (chance * area[spot] < EDGE_AREA_MM2))
+    budget = np.where(strength > PLAIN_STRENGTH, EDGE_AREA_MM2, 10 * EDGE_AREA_MM2)
+    sampled = np.flatnonzero((area[spot] > SMALLEST_MM2) & (chance * area[spot] < budget[spot]))
     slope, near, far = _edges(survey, pixels[sampled], (colour - leather)[spot[sampled]])
-    halo = np.sqrt(mean((near**2 + far**2)[:, None] / 2, slope**2, sampled)[:, 0])
+    left = (near**2 + far**2) / 2
+    halo = np.sqrt(mean(left[:, None], slope**2, sampled)[:, 0])
+    halo = np.minimum(halo, _best_stretches(survey, pixels.index[sampled], spot[sampled], left, slope**2, count))
     centre = np.stack([mx, my], 1)
     return Spots(spot, area, length, centre, colour, leather, table, light, strength, halo)
+
+
+def _best_stretches(
+    survey: Survey, index: np.ndarray, spot: np.ndarray, left: np.ndarray, weights: np.ndarray, count: int
+) -> np.ndarray:
+    """The halo of each spot's third crispest stretch, so that a crease does not take with it a stroke that it crosses."""
+    y, x = (axis // round(STRETCH_MM / survey.mm_per_px + 1) for axis in np.divmod(index, survey.image.shape[1]))
+    keys, stretch = np.unique(spot.astype(np.int64) << 32 | y << 16 | x, return_inverse=True)
+    halos = np.sqrt(np.bincount(stretch, left * weights, len(keys)) / np.bincount(stretch, weights, len(keys)))
+    whole = np.flatnonzero(np.bincount(stretch) * survey.mm_per_px**2 > STRETCH_MM)  # as of a line 1 mm wide
+    order = whole[np.lexsort((halos[whole], keys[whole] >> 32))]
+    owner = keys[order] >> 32
+    third = np.arange(len(order)) - np.searchsorted(owner, owner) == 2
+    best = np.full(count, np.inf)
+    best[owner[third]] = halos[order[third]]
+    return best
 
 
 def _edges(survey: Survey, pixels: Pixels, contrast: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

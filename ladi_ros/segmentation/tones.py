@@ -7,6 +7,7 @@ CHROMA_WEIGHT = 3.0  # folds, glare and shadows change brightness far more than 
 BLACK_LEVEL = 12  # keeps sensor noise in dark leather from looking like contrast
 OPPONENTS = np.array([[1 / 3, 1 / 3, 1 / 3], [-0.5, 0, 0.5], [-0.29, 0.58, -0.29]], np.float32)
 TONE_AXES = OPPONENTS * np.array([[1], [CHROMA_WEIGHT], [CHROMA_WEIGHT]], np.float32)
+BLEND_AXES = OPPONENTS * np.array([[1], [2], [2]], np.float32)  # for plain colours, where blends lie on straight lines
 _LOG = np.log(np.arange(256, dtype=np.float32) + BLACK_LEVEL)
 
 

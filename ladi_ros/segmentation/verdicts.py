@@ -1,10 +1,15 @@
-"""What a spot is. The classifier sees one pixel at a time; a spot's size, colour and edge say whether to believe it."""
+"""What a spot is. The classifier sees one pixel at a time; a spot's size, colour and edge say whether to believe it.
+
+Strength is contrast over what the grain explains, opacity is contrast over a pen's, and halo is what is left of the
+contrast just outside the edge. Ink has a halo of 0.05 to 0.2, and creases and glare mostly 0.3 to 0.9. So the more
+like a pen a spot is in colour, opacity and size, the more halo it is allowed.
+"""
 
 import numpy as np
 
 from ladi_ros.hide import FIRST_PEN, LEATHER, WORKBENCH
 from ladi_ros.segmentation.palette import SAME_INK, Palette, likeness
-from ladi_ros.segmentation.spots import Spots
+from ladi_ros.segmentation.spots import PLAIN_STRENGTH, Spots
 from ladi_ros.segmentation.tones import norm
 
 SMALLEST_HOLE_MM2 = 7.0
@@ -23,7 +28,7 @@ def surely_ink(spots: Spots) -> np.ndarray:
     dot = (spots.strength > 1.2) & (spots.area > 0.75 * spots.length**2) & (spots.halo < 0.3)  # round and solid
     return (
         (spots.area > SMALLEST_MARK_MM2)
-        & (coloured | crisp | dot | (spots.strength > 4))
+        & (coloured | crisp | dot | (spots.strength > PLAIN_STRENGTH))
         & (norm(spots.colour - spots.leather) > 20)
     )
 
@@ -57,7 +62,10 @@ def of_classified(
     fragment = spots.area > SMALLEST_FRAGMENT_MM2
     strong = fragment & (opacity > 0.45) & (spots.halo < 0.35 * opacity)
     faint = (opacity > 0.25) & (fragment & (spots.hue > 0.22) | (spots.area > STROKE_MM2) & (spots.halo < 0.24))
-    ink = (cosine > SAME_INK - 0.1) & (strong | faint) | table & (spots.length >= longest) | surely_ink(spots)
+    doubtful = (spots.area > 3 * STROKE_MM2) & (cosine > SAME_INK) & (opacity > 0.7) & (spots.halo < 0.42)
+    ink = (
+        (cosine > SAME_INK - 0.1) & (strong | faint | doubtful) | table & (spots.length >= longest) | surely_ink(spots)
+    )
     weak = (cosine > SAME_INK) & (spots.area > SMALLEST_HOLE_MM2) & (spots.halo < 0.33)
     return np.where(opening, WORKBENCH, np.where(ink, np.maximum(pen, FIRST_PEN), LEATHER)), pen * weak
 

@@ -40,6 +40,9 @@ CASES = {  # strokes, a point that is given up, a point that is kept, the kind o
     "ring": ([arc(200, 200, 40)], (200, 200), (200, 250), "ring"),
     "open ring": ([arc(200, 200, 40, 45, 315)], (225, 200), (255, 200), "ring"),
     "broken ring": ([arc(200, 200, 50, a, a + 75) for a in (0, 90, 180, 270)], (200, 200), (260, 200), "ring"),
+    "dashed ring": ([arc(200, 200, 90, a, a + 8) for a in range(0, 360, 20)], (200, 200), (300, 200), "ring"),
+    "dotted ring": ([arc(x, y, 1) for x, y in arc(200, 200, 60)[:-1:4]], (200, 200), (270, 200), "ring"),
+    "line far short of the rim": ([[(120, 10), (120, 320)]], (60, 200), (140, 200), "edge"),
     "ring in halves": ([arc(200, 200, 100, 12, 168), arc(200, 200, 100, 192, 348)], (200, 200), (320, 200), "ring"),
     "ring with a tail": ([[(240, 60), *arc(200, 200, 40, 0, 320)]], (200, 200), (205, 110), "ring"),
     "wedge": ([[(80, 99), (250, 99)], [(240, 90), (99, 230)], [(110, 230), (90, 90)]], (140, 140), (80, 200), "edge"),
@@ -74,6 +77,11 @@ def test_a_line_that_ends_in_a_smudge_by_the_rim_cuts_off_the_corner():
     mask = draw([[(20, 200), (200, 70)]])
     cv2.circle(mask, (400, SIDE - 110), 56, FIRST_PEN, cv2.FILLED)
     assert grade_at(read(mask), 60, 60) == 1
+
+
+def test_a_hole_that_curls_like_an_open_ring_gives_up_its_inside():
+    (zone,) = read(draw([]), [shapely.LineString(arc(200, 200, 60, 0, 300)).buffer(5)]).zones
+    assert zone.uncertain and shapely.contains_xy(zone.shape, 200, 200)
 
 
 def test_a_half_circle_gives_up_its_inside_and_is_flagged():

@@ -84,3 +84,19 @@ def test_a_hide_whose_legs_span_the_whole_table_is_still_a_hide():
     legs = [(30, 30), (400, 90), (770, 30), (700, 300), (770, 570), (400, 510), (30, 570), (100, 300)]
     cv2.fillPoly(image, [np.array(legs)], (60, 100, 160))
     assert inspect(image, Placement(1.0))[0].status == "ready"
+
+
+@pytest.mark.parametrize("inner", [(70, 130, 60), (240, 240, 240)], ids=["a hole", "a sheet of paper"])
+def test_what_lies_in_a_panel_is_not_taken_for_the_hide(inner):
+    image = np.full((600, 800, 3), (70, 130, 60), np.uint8)
+    cv2.rectangle(image, (150, 100), (649, 499), (60, 100, 160), cv2.FILLED)
+    cv2.rectangle(image, (300, 220), (500, 380), inner, cv2.FILLED)
+    hide_map, _ = inspect(image, Placement(1.0))
+    assert hide_map.outline.area == pytest.approx(500 * 400, rel=0.01)
+    assert hide_map.status == "held" or hide_map.usable.disjoint(shapely.Point(400, 300).buffer(70))
+
+
+def test_a_long_belly_is_a_hide():
+    image = np.full((800, 1200, 3), (70, 130, 60), np.uint8)
+    cv2.ellipse(image, (600, 400), (500, 90), 5, 0, 360, (60, 100, 160), cv2.FILLED)
+    assert inspect(image, Placement(1.0))[0].status == "ready"
