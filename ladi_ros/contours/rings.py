@@ -29,7 +29,9 @@ class Area:
 
 
 def openness(stroke: Stroke) -> float:
-    return 0.0 if stroke.closed else float(np.hypot(*(stroke.points[0] - stroke.points[-1]))) / max(stroke.length, 1e-9)
+    if stroke.closed or not stroke.length:
+        return float(not stroke.closed)
+    return float(np.hypot(*(stroke.points[0] - stroke.points[-1]))) / stroke.length
 
 
 def ring_area(stroke: Stroke) -> Area | None:

@@ -84,7 +84,7 @@ def find_spots(survey: Survey, pixels: Pixels) -> Spots:
 def _best_stretches(
     survey: Survey, index: np.ndarray, spot: np.ndarray, left: np.ndarray, weights: np.ndarray, count: int
 ) -> np.ndarray:
-    """The halo of each spot's third crispest stretch, so that a crease does not take with it a stroke that it crosses."""
+    """The halo of each spot's third crispest stretch, so that a stroke is not dropped with a crease it crosses."""
     y, x = (axis // round(STRETCH_MM / survey.mm_per_px + 1) for axis in np.divmod(index, survey.image.shape[1]))
     keys, stretch = np.unique(spot.astype(np.int64) << 32 | y << 16 | x, return_inverse=True)
     halos = np.sqrt(np.bincount(stretch, left * weights, len(keys)) / np.bincount(stretch, weights, len(keys)))
