@@ -41,6 +41,7 @@ from ladi_ros.store.record import Search
 SIZE, MM_PER_PX, DISK_MB = (560, 460), 1.2, 400
 STAGES = ("lighting", "camera", "preprocessing", "segmentation", "postprocessing", "delivery")
 LIMITS = {f"{stage}_s": seconds for stage, seconds in zip(STAGES, (2, 3, 3, 10, 3, 7), strict=True)}
+RECOVERY_S = 30
 FLAT_MB = 10  # over 80 hides, a sixth of what keeping each frame would take
 
 
@@ -183,6 +184,12 @@ class Soak:
         yield fill
         (self.disk / "filler").unlink()
 
+    def recover(self) -> None:
+        """DDS can take some seconds to connect a restarted node, and goals fail by name until it has."""
+        deadline, names = time.monotonic() + RECOVERY_S, (f"after-{number}" for number in itertools.count())
+        while self.inspect(self.new_hide(next(names))) and time.monotonic() < deadline:
+            pass
+
     def run_calm(self, count: int) -> None:
         """With no restart to hide a leak, each node's memory after the first fifth is compared with that at the end."""
         readings = []
@@ -227,6 +234,7 @@ def main() -> int:
     ):
         soak = Soak(args, processes, client, args.inside)
         soak.run_faults(args.hides)
+        soak.recover()
         soak.run_calm(max(3, args.calm))
         client.wait(lambda: soak.store.count(Search()) == soak.store.count(Search(states=ENDS)), "every hide's end")
     print(f"faults: {dict(soak.faults)}")

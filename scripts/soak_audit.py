@@ -49,14 +49,18 @@ def audit_files(
     drawings = [*jobs, *((path.name, path.read_bytes()) for path in disk.rglob("*.dxf"))]
     found = [(Path(name).stem, _dxf_outline(content)) for name, content in drawings]
     found += [(path.stem, read_json(path).outline) for path in disk.rglob("*.json")]
-    for record in store.search(Search()):
+    records = store.search(Search())
+    # A frame that outlives a restart of preprocessing comes with no goal, and only its stamp says whose it is.
+    by_stamp = {record.stamp_ns: record.hide_id for record in records if record.hide_id}
+    owners = {record.name: record.hide_id or by_stamp[record.stamp_ns] for record in records}
+    for record in records:
         if hide_map := store.hide_map(record.capture_id):
-            found.append((record.hide_id, hide_map.outline))
-        picture = cv2.imread(str(pictures / f"{record.hide_id}.png"))
+            found.append((record.name, hide_map.outline))
+        picture = cv2.imread(str(pictures / f"{owners[record.name]}.png"))
         if record.has_image and not np.array_equal(Shelf(store).image(record), picture):
-            yield f"{record.hide_id}: the store has another picture"
+            yield f"{record.name}: the store has another picture"
     for name, outline in found:
-        if outline and (nearest := _nearest(outline, name, outlines)) != name:
+        if outline and (nearest := _nearest(outline, owners[name], outlines)) != owners[name]:
             yield f"{name}: a file or the store has the map of {nearest}"
     yield from (f"{path} is not whole" for path in disk.rglob("[!.]*.png") if cv2.imread(str(path)) is None)
     yield from (f"{path} was left behind" for path in disk.rglob(".*"))

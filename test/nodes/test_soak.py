@@ -18,7 +18,8 @@ def test_every_hide_is_accounted_for_when_each_node_is_killed_the_link_cut_and_t
         pytest.skip("the small disk needs user namespaces, which this system does not allow")
     command = [sys.executable, SCRIPTS / "soak.py", "--hides", "11", "--calm", "3", "--logs", tmp_path]
     soak = subprocess.run(command, capture_output=True, text=True)
-    assert soak.returncode == 0 and "15 hides" in soak.stdout, soak.stdout + soak.stderr
+    assert soak.returncode == 0, soak.stdout + soak.stderr
+    assert soak.stdout.splitlines()[0].count(": 1") == 9, "seven nodes, the link and the disk, once each"
 
 
 def test_the_audit_notices_lost_doubled_and_swapped_hides(tmp_path):
