@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
+from threadpoolctl import ThreadpoolController
 
 from ladi_ros import holds
 from ladi_ros.contours.ink import trace_ink
@@ -22,6 +23,8 @@ class Segmentation:
     reasons: tuple[Reason, ...] = ()
 
 
+# The matrices here are small. BLAS's other threads would only spin, on cores that the other nodes need.
+@ThreadpoolController().wrap(limits=1, user_api="blas")
 def segment(image: np.ndarray, placement: Placement, recipe: Recipe | None = None) -> Segmentation:
     scene = survey(image, placement.mm_per_px, None if recipe is None else recipe.surfaces)
     if scene is None:

@@ -1,5 +1,8 @@
 """The paper's plain-RGB form: each colour is classified once, then looked up."""
 
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+
 import cv2
 import numpy as np
 
@@ -22,7 +25,12 @@ class ColourTable:
 
     def classify(self, image: np.ndarray) -> np.ndarray:
         mask = np.empty(image.shape[:2], np.uint8)
-        for top in range(0, len(image), BAND_ROWS):
+        with ThreadPoolExecutor(2) as pool:  # both may fill one entry, but with the same label
+            list(pool.map(partial(self._look_up, image, mask), np.array_split(np.arange(0, len(image), BAND_ROWS), 2)))
+        return mask
+
+    def _look_up(self, image: np.ndarray, mask: np.ndarray, tops: np.ndarray) -> None:
+        for top in tops:
             keys = cv2.cvtColor(image[top : top + BAND_ROWS], cv2.COLOR_BGR2BGRA).view("<u4")[..., 0]
             keys &= 0xFFFFFF
             band = mask[top : top + BAND_ROWS]
@@ -31,4 +39,3 @@ class ColourTable:
                 new = np.unique(keys[band == UNLABELLED])
                 self._labels[new] = self._classifier.predict(colour_features(new.view(np.uint8).reshape(-1, 4)[:, :3]))
                 np.take(self._labels, keys, out=band, mode="wrap")
-        return mask
