@@ -19,7 +19,7 @@ from ladi_ros.store.shelf import Shelf
 class Clerk:
     def __init__(self, database: Database, settings: StoreSettings) -> None:
         self._database, self._settings, self.shelf = database, settings, Shelf(database)
-        self._worker = ThreadPoolExecutor(1, "clerk", os.nice, (5,))  # this thread alone yields to the next hide
+        self._worker = ThreadPoolExecutor(1, "clerk", os.nice, (15,))  # this thread alone yields to the next hide
         self._filing = threading.Lock()
         self.fault = ""  # why the latest work in the background failed
 
