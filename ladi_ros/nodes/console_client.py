@@ -35,6 +35,8 @@ SERVICES = {
     "list_recipes": (srv.ListRecipes, "segmentation"),
     "save_recipe": (srv.SaveRecipe, "segmentation"),
 }
+# A request is lost if its node restarts too quickly to be missed. These are safe to send again.
+CHEAP_READS = ("list_hides", "get_hide", "list_recipes")
 PATIENCE_S, ASK_AGAIN_S = 60.0, 3.0
 LOST = "The cell went away during the inspection. Look the hide up in History before you inspect it again."
 
@@ -161,12 +163,22 @@ class ConsoleClient:
     def _call(self, name: str, /, **fields: Any) -> Any:
         (kind, node), service = SERVICES[name], self._services[name]
         self._wait(node, service.service_is_ready)
-        future = service.call_async(kind.Request(**fields))
+        futures, asked = [service.call_async(kind.Request(**fields))], time.monotonic()
+
+        def answered() -> bool:
+            nonlocal asked
+            if name in CHEAP_READS and time.monotonic() - asked > ASK_AGAIN_S:
+                asked = time.monotonic()
+                futures.append(service.call_async(kind.Request(**fields)))
+            return any(future.done() for future in futures)
+
         try:
-            self._wait(node, future.done)
+            self._wait(node, answered)
         finally:
-            service.remove_pending_request(future)
-        if getattr(response := future.result(), "conflict", False):
+            for future in futures:
+                service.remove_pending_request(future)
+        response = next(future for future in futures if future.done()).result()
+        if getattr(response, "conflict", False):
             raise Conflict("This hide has just been changed elsewhere, so nothing was done. Look at it again.")
         if response.error:
             raise LadiError(response.error)
