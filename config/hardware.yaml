@@ -52,7 +52,7 @@
 /**/cutter_interface:
   ros__parameters:
     link: hot_folder
-    hot_folder: ~/ladi/hot_folder  # SET to the folder that the cutter's software watches
+    hot_folder: ~/ladi/hot_folder  # SET to the full path of the existing folder that the cutter's software watches
     output_folder: ~/ladi/results
     store_folder: ~/ladi/store
     profile:

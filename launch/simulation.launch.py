@@ -2,9 +2,11 @@
 
 from pathlib import Path
 
-from launch import LaunchDescription
-from launch.actions import DeclareLaunchArgument, IncludeLaunchDescription
+from launch import LaunchContext, LaunchDescription
+from launch.actions import DeclareLaunchArgument, IncludeLaunchDescription, OpaqueFunction
 from launch.substitutions import LaunchConfiguration
+
+from ladi_ros.settings import read_yaml
 
 HERE = Path(__file__).parent
 CONFIG = HERE.parent / "config"
@@ -25,8 +27,15 @@ def generate_launch_description() -> LaunchDescription:
                 description="The calibration, which the simulated cameras also take their optics from.",
             ),
             DeclareLaunchArgument("nodes", default_value=NODES, description="The nodes to start on this PC."),
+            OpaqueFunction(function=_make_hot_folder),
             IncludeLaunchDescription(
                 str(HERE / "pipeline.launch.py"), launch_arguments=[("config", LaunchConfiguration("config"))]
             ),
         ]
     )
+
+
+def _make_hot_folder(_: LaunchContext) -> None:
+    """That of the shipped file only: another may name a share."""
+    cutter = read_yaml(CONFIG / "simulation.yaml")["/**/cutter_interface"]["ros__parameters"]
+    Path(cutter["hot_folder"]).expanduser().mkdir(parents=True, exist_ok=True)

@@ -37,6 +37,7 @@ class SplitCell(Processes):
     def start_all(self) -> None:
         optics = {name: getattr(self.camera, name) for name in ("seed", "size", "mm_per_px")}
         folders = {"hot_folder": self.cutter, "output_folder": self.results, "store_folder": self.folder / "store"}
+        self.cutter.mkdir()
         self.start("lighting_control", {"driver": "simulated", "patterns": {"inspect": [100]}})
         self.start("camera/camera_driver", {"driver": "simulated", "simulated": optics})
         self.start("cell", {"time_limits": dict.fromkeys(("connect_s", "camera_s", "preprocessing_s"), 120)})

@@ -27,9 +27,11 @@ class CutterInterface(LadiNode):
         super().__init__("cutter_interface")
         self.settings = settings = self.declare(CutterSettings)
         profile = settings.cutter_profile()
-        if settings.link == "hot_folder" and settings.first_start:
-            settings.hot_folder.mkdir(parents=True, exist_ok=True)
         self._link = settings.open_link()
+        if settings.link == "hot_folder" and settings.first_start:  # later, hides wait for a share that is away
+            if settings.makes_hot_folder:
+                settings.hot_folder.mkdir(parents=True, exist_ok=True)
+            self._link.check()
         self._dispatch = Dispatch(settings, self._link, profile)
         self._tables: dict[str, msg.TableImage] = {}
         self._faults: dict[str, str] = {}

@@ -28,8 +28,18 @@ class CutterSettings(StoreSettings, LinkSettings):
         LinkSettings.__post_init__(self)
         if self.profile_file and self.profile != Profile():
             raise LadiError("set profile or profile_file, not both")
-        if self.link == "hot_folder" and self.output_folder.resolve().is_relative_to(self.hot_folder.resolve()):
-            raise LadiError("output_folder must lie outside hot_folder, or the cutter would see hides not meant for it")
+        if self.link == "hot_folder":
+            self._check_folders()
+
+    def _check_folders(self) -> None:
+        if not self.hot_folder.is_absolute():
+            raise LadiError(
+                f"hot_folder must be a full path on this PC, not {self.hot_folder}; "
+                "mount the cutter's share, and name a folder in it, such as /mnt/cutter/hides"
+            )
+        for name, folder in (("output_folder", self.output_folder), ("store_folder", self.store_folder)):
+            if folder.resolve().is_relative_to(self.hot_folder.resolve()):
+                raise LadiError(f"{name} must lie outside hot_folder, or the cutter would see hides not meant for it")
 
     def cutter_profile(self) -> Profile:
         return load_profile(self.profile_file) if self.profile_file else self.profile
@@ -40,6 +50,11 @@ class CutterSettings(StoreSettings, LinkSettings):
     @property
     def first_start(self) -> bool:
         return not (self.store_folder / FILE_NAME).exists()
+
+    @property
+    def makes_hot_folder(self) -> bool:
+        """Only the default one: in place of a mistyped or unmounted folder, a new one would swallow every hide."""
+        return self.first_start and self.hot_folder == LinkSettings.hot_folder
 
 
 def check_profile(settings: CutterSettings) -> str:
@@ -54,7 +69,7 @@ def check_link(settings: CutterSettings) -> str:
     if settings.link == "simulated":
         return "a simulated cutter"
     if settings.link == "hot_folder":
-        if settings.first_start and not settings.hot_folder.exists():
+        if settings.makes_hot_folder and not settings.hot_folder.exists():
             _check_writable(settings.hot_folder)
             return f"the hot folder {settings.hot_folder} will be made at the first start"
         settings.open_link().check()

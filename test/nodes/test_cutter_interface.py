@@ -24,6 +24,7 @@ from ladi_ros.nodes import images, messages, qos
 class Cell:
     def __init__(self, graph, folder, **parameters):
         self.graph, self.hot, self.output = graph, folder / "hot", folder / "out"
+        self.hot.mkdir(exist_ok=True)
         folders = {"store_folder": folder / "store", "output_folder": self.output, "hot_folder": self.hot}
         graph.start("cutter_interface", folders | {"retry_period_s": 0.1, "min_free_mb": 1} | parameters)
         self.outcomes = graph.listen(msg.Outcome, "outcome")
@@ -183,3 +184,9 @@ def test_over_tcp_a_pending_hide_outlasts_a_crash_and_an_unconfirmed_one_is_held
 def test_a_hot_folder_that_would_show_every_result_is_refused(graph, tmp_path):
     folders = {"store_folder": tmp_path / "store", "output_folder": tmp_path, "hot_folder": tmp_path}
     assert "output_folder must lie outside hot_folder" in graph.refusal("cutter_interface", folders)
+
+
+def test_a_mistyped_hot_folder_is_refused_and_not_made(graph, tmp_path):
+    folders = {"store_folder": tmp_path / "store", "output_folder": tmp_path / "out", "hot_folder": tmp_path / "cuter"}
+    assert "cuter does not exist; make it, or mount its share" in graph.refusal("cutter_interface", folders)
+    assert not any(folder.exists() for folder in folders.values())

@@ -1,5 +1,6 @@
 import pytest
 
+from ladi_ros.devices.cutters.settings import LinkSettings
 from ladi_ros.devices.cutters.simulated import SimulatedCutter
 from ladi_ros.errors import LadiError
 from ladi_ros.nodes.cutter_settings import CutterSettings, check_link, check_profile, check_store
@@ -13,7 +14,8 @@ def settings(tmp_path):
     return lambda **values: fill(CutterSettings, folders | {"min_free_mb": 1} | values)
 
 
-def test_checks_of_a_new_cell_pass_and_change_nothing(settings, tmp_path):
+def test_checks_of_a_new_cell_pass_and_change_nothing(settings, tmp_path, monkeypatch):
+    monkeypatch.setattr(LinkSettings, "hot_folder", tmp_path / "hot_folder")
     assert "will be made" in check_link(settings()) and "a new store" in check_store(settings())
     assert "LOWERS" in check_profile(settings(profile={"format": "hpgl", "tool_down": True}))
     assert not list(tmp_path.iterdir())
@@ -33,3 +35,19 @@ def test_faults_come_with_their_cure(settings, tmp_path):
         assert "open" in check_link(tcp) and not cutter.jobs
     with pytest.raises(LadiError, match="refused; check the cutter's power"):
         check_link(tcp)
+
+
+@pytest.mark.parametrize("typed", [r"\\CUTTER\hides", "smb://cutter/hides", r"Z:\hides", "hides"])
+def test_a_hot_folder_must_be_a_full_path(settings, typed):
+    with pytest.raises(LadiError, match=r"must be a full path.*mount the cutter's share"):
+        settings(hot_folder=typed)
+
+
+def test_only_the_default_hot_folder_will_be_made(settings):
+    with pytest.raises(LadiError, match="does not exist; make it, or mount its share"):
+        check_link(settings())
+
+
+def test_the_store_lies_outside_the_hot_folder(settings, tmp_path):
+    with pytest.raises(LadiError, match="store_folder must lie outside hot_folder"):
+        settings(store_folder=tmp_path / "hot_folder" / "store")

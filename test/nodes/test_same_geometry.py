@@ -22,6 +22,7 @@ def start_pipeline(graph, folder, mm_per_px, **segmentation):
     graph.start("segmentation", {"recipes": folder, **segmentation})
     graph.start("postprocessing")
     folders = {f"{name}_folder": folder / name for name in ("output", "hot", "store")}
+    folders["hot_folder"].mkdir(parents=True, exist_ok=True)
     graph.start("cutter_interface", folders)
     graph.wait_for_nodes(graph.processes.nodes)
 
