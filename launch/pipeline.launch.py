@@ -3,11 +3,14 @@
 import shlex
 from pathlib import Path
 
-import yaml
 from launch import Action, LaunchContext, LaunchDescription
 from launch.actions import DeclareLaunchArgument, ExecuteProcess, OpaqueFunction, Shutdown
 from launch_ros.actions import Node
 from launch_ros.parameter_descriptions import ParameterValue
+
+from ladi_ros.cli.cell_file import CellFile
+from ladi_ros.cli.cell_sections import check_drivers, check_sections
+from ladi_ros.nodes.settings import CellSettings
 
 PIPELINE = "preprocessing,segmentation,postprocessing,cutter_interface"
 SWITCH = ["true", "false"]
@@ -42,8 +45,12 @@ def generate_launch_description() -> LaunchDescription:
 
 def _processes(context: LaunchContext) -> list[Action]:
     arguments = context.launch_configurations
-    config = Path(arguments["config"]).expanduser()
-    shared = (yaml.safe_load(config.read_bytes()) or {}).get("/**", {}).get("ros__parameters", {})
+    names = arguments["nodes"].replace(",", " ").split()
+    file = CellFile(Path(arguments["config"]), arguments["namespace"].strip("/"))
+    config, cameras = file.path, file.settings(CellSettings, "cell").cameras
+    check_sections(file, cameras)
+    if "camera_driver" in names:
+        check_drivers(file, cameras)
     options = {
         "additional_env": {"ROS_AUTOMATIC_DISCOVERY_RANGE": arguments["discovery"]},
         "output": "screen",
@@ -59,11 +66,7 @@ def _processes(context: LaunchContext) -> list[Action]:
             package="ladi_ros", executable=name, name=name, namespace=namespace, parameters=[config, *given], **options
         )
 
-    processes = [
-        node(name, camera)
-        for name in arguments["nodes"].replace(",", " ").split()
-        for camera in (shared.get("cameras", ["camera"]) if name == "camera_driver" else [""])
-    ]
+    processes = [node(name, camera) for name in names for camera in (cameras if name == "camera_driver" else [""])]
     if arguments["record"]:
         processes.append(node("recorder", bag=arguments["record"]))
     if arguments["console"] == "true":

@@ -1,7 +1,6 @@
 """`ladi doctor`: check a cell's configuration, devices, calibration and folders, and say how to mend each fault."""
 
 import argparse
-import pkgutil
 from collections.abc import Callable
 from contextlib import ExitStack, closing
 from dataclasses import replace
@@ -11,8 +10,8 @@ from typing import TypeVar
 
 import numpy as np
 
-import ladi_ros.nodes
 from ladi_ros.cli.cell_file import CellFile, add_config_arguments
+from ladi_ros.cli.cell_sections import check_drivers, check_sections, has_section
 from ladi_ros.cli.main import FAILED, READY
 from ladi_ros.cli.ros import require_ros
 from ladi_ros.devices.cameras.camera import Camera
@@ -27,6 +26,8 @@ from ladi_ros.imaging.stitching import Stitcher
 from ladi_ros.nodes.cutter_settings import CutterSettings, check_link, check_profile, check_store
 from ladi_ros.nodes.settings import CellSettings, PostprocessingSettings, SegmentationSettings
 from ladi_ros.segmentation.library import Library
+from ladi_ros.species.check import trained_name
+from ladi_ros.species.model_file import load_model
 
 T = TypeVar("T")
 RECEIVE_BUFFER_LIMIT = Path("/proc/sys/net/core/rmem_max")
@@ -75,7 +76,9 @@ def run(args: argparse.Namespace) -> int:
     table, cutter = settings(PreprocessingSettings, "preprocessing"), settings(CutterSettings, "cutter_interface")
     recipes, _ = settings(SegmentationSettings, "segmentation"), settings(PostprocessingSettings, "postprocessing")
     if cell:
-        found.check("configuration", partial(_sections, file, cell), "correct its name, or remove it")
+        found.check("configuration", partial(check_sections, file, cell.cameras), f"edit {file.path}")
+        if all(cameras.values()):
+            found.check("configuration", partial(check_drivers, file, cell.cameras), f"edit {file.path}")
         if lights and not found.check("configuration", partial(lights.levels, cell.light_pattern), "set light_pattern"):
             lights = None
     found.check("ROS 2", require_ros)
@@ -87,19 +90,14 @@ def run(args: argparse.Namespace) -> int:
             found.check("table image", lambda: "{1} x {0} pixels".format(*stitcher.stitch(frames).shape), cure)
     if recipes:
         found.check("recipes", partial(_recipes, recipes), "teach that recipe again, or remove it")
+    if cell and (cell.expected_species or has_section(file, "species_identification")):
+        cure = "give species_identification a model from `ladi species train` and um_per_px, or clear expected_species"
+        found.check("species", partial(_species, file, cell.expected_species), cure)
     if cutter:
         for subject, test in (("cutter profile", check_profile), ("cutter link", check_link), ("store", check_store)):
             found.check(subject, partial(test, cutter))
     print(f"{found.faults} to fix" if found.faults else "no faults found")
     return FAILED if found.faults else READY
-
-
-def _sections(file: CellFile, cell: CellSettings) -> str:
-    """ROS ignores a section with a misspelt name, and that node would run on its defaults."""
-    nodes = [module.name for module in pkgutil.iter_modules(ladi_ros.nodes.__path__) if module.name != "camera_driver"]
-    if strays := file.sections_for_none_of(nodes + [f"{name}/camera_driver" for name in cell.cameras]):
-        raise LadiError(f"the section {strays[0]} is for no node of this cell")
-    return f"every section of {file.path} is for a node"
 
 
 def _calibration(table: PreprocessingSettings, found: Findings) -> Stitcher | None:
@@ -181,3 +179,13 @@ def _recipes(settings: SegmentationSettings) -> str:
     for name in filter(None, [*library.names(), settings.default_recipe]):
         library.read(name)
     return ", ".join(library.names()) or f"none in {settings.recipes}, so hides are inspected untaught"
+
+
+def _species(file: CellFile, expected: str) -> str:
+    require_ros()
+    from ladi_ros.nodes.species_identification import SpeciesSettings
+
+    trained = load_model(file.settings(SpeciesSettings, "species_identification").model).species
+    if expected:
+        trained_name(expected, trained)
+    return f"a model of {', '.join(trained)}"

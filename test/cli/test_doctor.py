@@ -7,12 +7,16 @@ from devices.lights.peers import ModbusPeer
 
 from ladi_ros.cli import doctor
 from ladi_ros.cli.cell_file import CellFile
+from ladi_ros.cli.cell_sections import NODES
 from ladi_ros.cli.main import main
 from ladi_ros.devices.cameras.rig import simulated_calibration
 from ladi_ros.devices.cameras.settings import CameraSettings
+from ladi_ros.devices.cutters.settings import LinkSettings
 from ladi_ros.imaging.calibration import save_calibration
 
-SHIPPED = Path(__file__).parents[2] / "config" / "hardware.yaml"
+ROOT = Path(__file__).parents[2]
+SHIPPED = ROOT / "config" / "hardware.yaml"
+MODEL = {"model": str(ROOT / "test/species/simulated_v1.model"), "um_per_px": 4}
 
 
 @pytest.fixture
@@ -20,6 +24,7 @@ def examine(tmp_path, monkeypatch, capsys):
     """Run the doctor on the shipped file, filled in for simulated cameras and real Modbus, with more changes."""
     monkeypatch.setenv("HOME", str(tmp_path))
     monkeypatch.setattr(doctor, "require_ros", lambda: None)
+    monkeypatch.setattr(LinkSettings, "hot_folder", tmp_path / "ladi" / "hot_folder")
     save_calibration(simulated_calibration(size=(320, 240), mm_per_px=2), tmp_path / "ladi" / "calibration.yaml")
 
     def run(changes=None):
@@ -46,6 +51,8 @@ def test_a_sound_cell_passes_and_is_left_as_it_was(examine, tmp_path):
     ("section", "values", "fault"),
     [
         ("/**/lighting_contol", {"settle_s": 1}, "the section /**/lighting_contol is for no node"),
+        ("/**/cutter_settings", {"port": 1}, "the section /**/cutter_settings is for no node"),
+        ("/**/cutter_interface", {"store_folder": "~/ladi/hot_folder/store"}, "store_folder must lie outside"),
         ("/**/right/camera_driver", {"exposure": 5}, "right/camera_driver: exposure is not a setting; did you mean"),
         ("/**/cell", {"light_pattern": "bright"}, "no light pattern 'bright'"),
         ("/**/lighting_control", {"modbus": {"addresses": list(range(1, 9))}}, "refuses address 8"),
@@ -61,6 +68,34 @@ def test_each_fault_is_named_with_its_cure(examine, section, values, fault):
     lines = text.splitlines()
     found = next(number for number, line in enumerate(lines) if line.startswith("FAULT") and fault in line)
     assert status == 1 and lines[found + 1].startswith("       fix: ")
+
+
+@pytest.mark.parametrize(
+    ("species", "expected", "line"),
+    [
+        (MODEL, "Goat", "ok     species: a model of"),
+        (MODEL, "yak", "but not 'yak'"),
+        ({"modle": "a.model", "um_per_px": 4}, "", "modle is not a setting; did you mean model?"),
+        ({}, "goat", "species_identification: model must be set"),
+    ],
+)
+def test_the_species_check_is_examined(examine, species, expected, line):
+    pytest.importorskip("rclpy", reason="the node's settings need ROS 2")
+    status, text = examine({"/**/species_identification": species, "/**/cell": {"expected_species": expected}})
+    assert line in text and status == (0 if line.startswith("ok") else 1)
+
+
+def test_an_empty_file_is_no_simulated_cell(tmp_path, monkeypatch, capsys):
+    monkeypatch.setenv("HOME", str(tmp_path))
+    (tmp_path / "cell.yaml").touch()
+    assert main(["doctor", "--config", str(tmp_path / "cell.yaml")]) == 1
+    text = capsys.readouterr().out
+    assert "sets nothing" in text and "camera/camera_driver: driver must be set" in text
+
+
+def test_every_node_with_settings_may_have_a_section():
+    declaring = {path.stem for path in (ROOT / "ladi_ros/nodes").glob("*.py") if "self.declare(" in path.read_text()}
+    assert declaring == {*NODES, "camera_driver"}
 
 
 def test_the_file_as_shipped_reaches_for_no_device(tmp_path, monkeypatch, capsys):

@@ -58,3 +58,19 @@ def test_a_wrong_parameter_stops_the_whole_pipeline(launched, tmp_path):
     _, process = launched("pipeline.launch.py", "config:=cell.yaml")
     process.wait(120)
     assert "margin_mm must be from 0 to 100, not -2" in (tmp_path / "launch.log").read_text()
+
+
+@pytest.mark.parametrize(
+    ("file", "text", "fault"),
+    [
+        ("pipeline", "/**/cutter_interfce: {ros__parameters: {port: 1}}", "/**/cutter_interfce is for no node"),
+        ("hardware", "# to be filled in", "cell.yaml sets nothing"),
+        ("hardware", "/**/cell: {ros__parameters: {light_pattern: inspect}}", "driver must be set"),
+    ],
+)
+def test_a_file_that_would_leave_nodes_on_their_defaults_starts_none(launched, tmp_path, file, text, fault):
+    (tmp_path / "cell.yaml").write_text(text)
+    _, process = launched(f"{file}.launch.py", "config:=cell.yaml")
+    assert process.wait(60) == 1
+    log = (tmp_path / "launch.log").read_text()
+    assert fault in log and "process started" not in log
