@@ -1,5 +1,6 @@
 """The stem under which each image's result is written, and the files that it must not replace."""
 
+import filecmp
 import json
 import os
 from collections import defaultdict
@@ -23,6 +24,7 @@ def source_of(image: Path) -> str:
 def choose_stems(images: Sequence[Path], folder: Path) -> dict[Path, str]:
     """Images that share a stem become STEM, STEM~2 and so on, and each keeps its name when it is inspected again.
 
+    An earlier result is replaced by that of the same file or a copy, or once its own image is gone.
     Case is ignored, as it is on a cutter's Windows share. An image that is named twice is listed once.
     """
     wanted = {image: os.fsencode(image.stem)[:LONGEST_STEM].decode(errors="ignore") or "hide" for image in images}
@@ -31,13 +33,16 @@ def choose_stems(images: Sequence[Path], folder: Path) -> dict[Path, str]:
         for key in {path.stem, path.stem.rpartition("~")[0]}:
             earlier[key.casefold()].append(path)
     unique = list({(source_of(image), stem): image for image, stem in wanted.items()}.values())
-    stems = {
-        image: path.stem
-        for image in unique
-        for path in earlier.get(wanted[image].casefold(), ())
-        if _entries(path).get("source") == source_of(image)
-    }
+    rivals = {image: earlier.get(wanted[image].casefold(), ()) for image in unique}
+    sources = {path: str(_entries(path).get("source", "")) for paths in rivals.values() for path in paths}
+    stems = {image: path.stem for image in unique for path in rivals[image] if sources[path] == source_of(image)}
     taken = {stem.casefold() for stem in stems.values()}
+    for image in unique:
+        for path in rivals[image]:
+            if image not in stems and path.stem.casefold() not in taken and _same_bytes(sources[path], image):
+                stems[image] = path.stem
+                taken.add(path.stem.casefold())
+    taken |= {path.stem.casefold() for path, source in sources.items() if os.path.isfile(source)}
     spoken_for = earlier.keys() | {stem.casefold() for stem in wanted.values()}
     for image in unique:
         if image not in stems:
@@ -64,6 +69,13 @@ def check_nothing_is_lost(image: Path, folder: Path, stem: str, inputs: Collecti
             is_result = bool(ours) if suffix == JSON else path.name in ours
             if os.path.lexists(path) and (source_of(path) in inputs or (beside_image and not is_result)):
                 raise LadiError(f"{image}: its result would replace {path}; choose another folder with --out")
+
+
+def _same_bytes(source: str, image: Path) -> bool:
+    try:
+        return filecmp.cmp(source, image, shallow=False)
+    except OSError:
+        return False
 
 
 def _entries(path: Path) -> dict[str, Any]:

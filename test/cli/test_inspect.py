@@ -107,6 +107,25 @@ def test_images_with_one_stem_keep_their_own_results(tmp_path):
     assert json.loads((tmp_path / "out/hide.json").read_text())["source"] == str(tmp_path / "hide.png")
 
 
+def test_a_later_call_keeps_the_result_of_another_image_with_that_stem(tmp_path, capsys, hide):
+    def sources():
+        return {path.stem: json.loads(path.read_text())["source"] for path in (tmp_path / "out").rglob("*.json")}
+
+    for day in ("tue", "wed", "thu"):
+        (tmp_path / day).mkdir()
+    cv2.imwrite("tue/hide.bmp", hide.image[::-1])
+    assert inspect("hide.png") == inspect("tue/hide.bmp") == 0
+    assert "-> out/hide~2." in capsys.readouterr().out
+    assert sources() == {"hide": str(tmp_path / "hide.png"), "hide~2": str(tmp_path / "tue/hide.bmp")}
+
+    assert inspect(shutil.copy("tue/hide.bmp", "wed")) == 0
+    assert sources() == {"hide": str(tmp_path / "hide.png"), "hide~2": str(tmp_path / "wed/hide.bmp")}
+
+    os.remove("hide.png")
+    assert inspect(shutil.copy("empty.png", "thu/hide.png")) == 3
+    assert sources() == {"hide": str(tmp_path / "thu/hide.png"), "hide~2": str(tmp_path / "wed/hide.bmp")}
+
+
 @pytest.mark.parametrize(
     ("precious", "words", "out"),
     [
