@@ -42,7 +42,7 @@ def choose_stems(images: Sequence[Path], folder: Path) -> dict[Path, str]:
             if image not in stems and path.stem.casefold() not in taken and _same_bytes(sources[path], image):
                 stems[image] = path.stem
                 taken.add(path.stem.casefold())
-    taken |= {path.stem.casefold() for path, source in sources.items() if os.path.isfile(source)}
+    taken |= {path.stem.casefold() for path, source in sources.items() if Path(source).is_file()}
     spoken_for = earlier.keys() | {stem.casefold() for stem in wanted.values()}
     for image in unique:
         if image not in stems:

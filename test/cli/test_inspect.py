@@ -121,7 +121,7 @@ def test_a_later_call_keeps_the_result_of_another_image_with_that_stem(tmp_path,
     assert inspect(shutil.copy("tue/hide.bmp", "wed")) == 0
     assert sources() == {"hide": str(tmp_path / "hide.png"), "hide~2": str(tmp_path / "wed/hide.bmp")}
 
-    os.remove("hide.png")
+    (tmp_path / "hide.png").unlink()
     assert inspect(shutil.copy("empty.png", "thu/hide.png")) == 3
     assert sources() == {"hide": str(tmp_path / "thu/hide.png"), "hide~2": str(tmp_path / "wed/hide.bmp")}
 
