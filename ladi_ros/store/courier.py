@@ -31,8 +31,16 @@ class Link(Protocol):
 
 
 class Courier:
-    def __init__(self, database: Database, link: Link, profile: Profile, stem: Callable[[Record], str]) -> None:
+    def __init__(
+        self,
+        database: Database,
+        link: Link,
+        profile: Profile,
+        stem: Callable[[Record], str],
+        withdraw_earlier: Callable[[Record], None],
+    ) -> None:
         self._database, self._link, self._profile, self._stem = database, link, profile, stem
+        self._withdraw_earlier = withdraw_earlier
         self._one_at_a_time = threading.Lock()
         self._arrived: set[str] = set()  # known to have arrived, while a full disk keeps the store from saying so
         self.fault = ""  # why the latest attempt failed
@@ -61,6 +69,7 @@ class Courier:
             hide_map = self._database.hide_map(seen.capture_id)
             if hide_map is None or hide_map.status != "ready":
                 raise Conflict(f"hide {seen.name!r} is not ready")
+            self._withdraw_earlier(seen)  # a hot folder that was away may be back with an outdated file
             try:
                 return cutter_file(hide_map, self._profile)
             except Exception as error:  # left pending, it would stand in the way of every later hide

@@ -12,7 +12,7 @@ from typing import Any
 from ladi_ros.errors import LadiError
 from ladi_ros.export.hide_json import check_shapes, from_json, to_json
 from ladi_ros.hide import HideMap
-from ladi_ros.store.record import HELD, STATES, Event, Record, Search
+from ladi_ros.store.record import HELD, STATES, Event, Record, Search, folded
 
 FILE_NAME = "hides.sqlite3"
 APPLICATION_ID, VERSION = int.from_bytes(b"LADI", "big"), 1
@@ -59,7 +59,7 @@ class Database:
         with self._naming_errors():
             self._sql = sqlite3.connect(folder / FILE_NAME, timeout=30, check_same_thread=False)
             self._sql.row_factory = sqlite3.Row
-            self._sql.create_function("folded", 1, str.casefold, deterministic=True)
+            self._sql.create_function("folded", 1, folded, deterministic=True)
             if create and not self._rows("SELECT 1 FROM sqlite_master"):
                 self._sql.executescript(SCHEMA)
         if self._rows("PRAGMA application_id")[0][0] != APPLICATION_ID:
@@ -118,6 +118,12 @@ class Database:
     def count(self, search: Search) -> int:
         where, values = _conditions(search)
         return self._rows(f"SELECT count(*) FROM hides {where}", *values)[0][0]
+
+    def namesakes(self, record: Record) -> list[Record]:
+        """The newest first."""
+        same_id = "SELECT number FROM hides WHERE folded(hide_id) = ?"  # on its own, this reads only the index
+        found = self._records(f"WHERE number IN ({same_id}) ORDER BY number DESC", folded(record.hide_id) or None)
+        return [other for other in found if other.is_namesake(record)]
 
     def with_images(self) -> list[Record]:
         """The newest first."""
@@ -187,7 +193,7 @@ def _conditions(search: Search) -> tuple[str, list[Any]]:
     if unknown := set(search.states) - set(STATES):
         raise LadiError(f"{unknown.pop()!r} is not a state; known are {', '.join(STATES)}")
     tests = {
-        "instr(folded(hide_id), ?)": search.text.casefold() or None,
+        "instr(folded(hide_id), ?)": folded(search.text) or None,
         "hide_id = ?": search.hide_id or None,
         "lot = ?": search.lot,
         "time >= ?": search.since or None,

@@ -15,12 +15,12 @@ from ladi_ros.errors import LadiError
 from ladi_ros.export.hide_json import check_shapes
 from ladi_ros.export.profile import Profile
 from ladi_ros.export.results import result_folders
-from ladi_ros.hide import HideMap, Placement, Reason
-from ladi_ros.store import review
+from ladi_ros.hide import HideMap, Placement
+from ladi_ros.store import namesakes, review
 from ladi_ros.store.clerk import Clerk
 from ladi_ros.store.courier import Courier, Link
-from ladi_ros.store.database import Database
-from ladi_ros.store.record import DELIVERED, FAILED, FILED, HELD, INSPECTING, PENDING, Record, Search
+from ladi_ros.store.database import Conflict, Database
+from ladi_ros.store.record import DELIVERED, FAILED, FILED, HELD, INSPECTING, PENDING, SENDING, Record, Search
 from ladi_ros.store.settings import StoreSettings
 
 Table = tuple[np.ndarray, Placement]
@@ -46,7 +46,7 @@ class Dispatch:
             for left_by_a_crash in folder.glob(".*.partial"):
                 left_by_a_crash.unlink(missing_ok=True)
         self.clerk = Clerk(self.database, settings)
-        self.courier = Courier(self.database, link, profile, self.clerk.stem)
+        self.courier = Courier(self.database, link, profile, self.clerk.stem, self._withdraw_earlier)
         self._link, self._sender = link, ThreadPoolExecutor(1, "courier")
         self._round: Future | None = None
         self._unrecorded: dict[str, tuple[Record, str]] = {}  # failures that wait for room on the disk
@@ -68,7 +68,11 @@ class Dispatch:
         # The cell takes one goal at a time, so any other open hide is over. Its failure may still be on the way.
         for other in self.database.search(Search(states=(INSPECTING,))):
             self.database.annotate(other.capture_id, deadline=min(other.deadline, time.time() + PATIENCE))
-        self.database.add(replace(capture, state=INSPECTING, deadline=time.time() + time_limit), "opened by a goal")
+        capture = replace(capture, state=INSPECTING, deadline=time.time() + time_limit)
+        self._withdraw_earlier(record := self.database.add(capture, "opened by a goal"))
+        if any(other.state == SENDING for other in namesakes.earlier(self.database, record)):
+            wait([self._sender.submit(lambda: None)], PATIENCE)  # it may yet land in the hot folder
+            self._withdraw_earlier(record)
 
     def opened(self, capture_id: str) -> Record:
         record = self.database.get(capture_id)
@@ -80,14 +84,14 @@ class Dispatch:
         """Record an opened capture's map, then send or hold it. If this raises, the cutter has got nothing."""
         record = self.opened(capture.capture_id)
         check_shapes(hide_map)
-        earlier = self._waiting_namesakes(record) if hide_map.outline else []
-        same = [other for other in earlier if review.same_hide(self.database.hide_map(other.capture_id), hide_map)]
-        if len(same) < len(earlier):
-            text = "A hide of another shape with this id is waiting for the cutter; check both ids."
-            hide_map = replace(hide_map, reasons=(*hide_map.reasons, Reason("duplicate_id", text)))
-        for other in same:
-            review.supersede(self.database, other)
-        fields = {name: getattr(capture, name) for name in FROM_CAPTURE} | {"stem": same[0].stem if same else ""}
+        self._withdraw_earlier(record)
+        reasons, superseded = namesakes.weigh(self.database, record, hide_map)
+        hide_map = replace(hide_map, reasons=(*hide_map.reasons, *reasons))
+        fields = {name: getattr(capture, name) for name in FROM_CAPTURE}
+        for other in superseded:
+            self.clerk.finish()  # the new result files take the place of those that it may still be moving
+            with suppress(Conflict):  # the operator was quicker
+                fields["stem"] = review.reject(self.database, other, "superseded by a later inspection").stem
         if held := hide_map.status == "held":
             image = self._take_picture(record, table, keep=True)
             record = self.database.change(record, HELD, _why_held(hide_map), hide_map, **fields)
@@ -154,10 +158,9 @@ class Dispatch:
             self.clerk.shelf.keep_image(record, image)
         return image
 
-    def _waiting_namesakes(self, record: Record) -> list[Record]:
-        others = self.database.search(Search(hide_id=record.hide_id, lot=record.lot, states=(PENDING, DELIVERED)))
-        waiting = [other for other in others if other.state == PENDING or (other.file and Path(other.file).exists())]
-        return waiting if record.hide_id else []
+    def _withdraw_earlier(self, record: Record) -> None:
+        for withdrawn in namesakes.withdraw_earlier(self.database, record):
+            self.clerk.refile_later(withdrawn)
 
     def _record_failures(self) -> None:
         with suppress(LadiError):

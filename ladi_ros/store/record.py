@@ -16,6 +16,10 @@ INSPECTING, PENDING, SENDING, DELIVERED, HELD, FILED, REJECTED, FAILED = STATES 
 )
 
 
+def folded(text: str) -> str:
+    return text.strip().casefold()
+
+
 @dataclass(frozen=True)
 class Record:
     """One capture of one hide. Each field is a column of the database."""
@@ -50,6 +54,15 @@ class Record:
     stem: str = ""  # of its files in the output folder
     file: str = ""  # in the hot folder
     receipt: str = ""  # while sending: what the link needs to tell, even after a crash, whether the job arrived
+
+    def is_namesake(self, other: "Record") -> bool:
+        """Another capture of the same id, whose lot is the same or not given."""
+        ids, lots = {folded(self.hide_id), folded(other.hide_id)}, {folded(self.lot), folded(other.lot)}
+        return self.capture_id != other.capture_id and len(ids) == 1 and "" not in ids and len(lots - {""}) < 2
+
+    def outdates(self, other: "Record") -> bool:
+        """Of an earlier capture, which may lack a mark that this one shows. A look that found no hide does not."""
+        return self.is_namesake(other) and (self.state == INSPECTING or self.gross_mm2 > 0)
 
     @property
     def placement(self) -> Placement:

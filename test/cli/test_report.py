@@ -40,6 +40,7 @@ def store(tmp_path_factory):
     """Read while its cell is running."""
     office = Office(tmp_path_factory.mktemp("office"), keep_images=1)
     office.inspect("A", MEASURED, lot="L1", recipe="brown", calibration="table-2")
+    (office.hot / "A.dxf").unlink()  # as the cutter would
     office.inspect("=1+1", HELD, lot="L1")
     office.dispatch.fail(office.open('Süd, "3"\n', lot="L1"), "camera: no frame")
     marked_up = replace(

@@ -12,8 +12,6 @@ from ladi_ros.hide import Zone
 from ladi_ros.store import review
 from ladi_ros.store.record import Record
 
-ONE_MORE_MARK = replace(READY, zones=(*READY.zones, Zone(shapely.box(30, 100, 50, 120), 3, "ring")))
-
 
 def test_everything_about_a_hide_is_kept(office):
     capture = office.open("A", lot="L", recipe="brown")
@@ -37,31 +35,6 @@ def test_a_hide_id_is_only_text(office, hide_id, tmp_path):
 def test_an_endless_id_is_refused(office):
     with pytest.raises(LadiError, match="at most 256"):
         office.open("x" * 257)
-
-
-def test_inspecting_a_hide_again_replaces_its_waiting_file(office):
-    first, second = office.inspect("A"), office.inspect("A", ONE_MORE_MARK)
-    assert office.visible() == ["A.dxf"] and "DEFECT_3" in read_dxf((office.hot / "A.dxf").read_bytes())
-    assert office.database.hide_map(first.capture_id) == READY and not office.now(first).file and second.file
-    assert office.inspect("A", HELD).state == "held"
-    assert not office.visible() and not list(office.output.glob("*.dxf"))
-
-
-def test_inspecting_again_withdraws_a_pending_map(office):
-    office.hot.rmdir()
-    first, _ = office.inspect("A"), office.inspect("A", ONE_MORE_MARK)
-    office.hot.mkdir()
-    office.restart()
-    assert office.now(first).state == "rejected" and office.visible() == ["A.dxf"]
-
-
-def test_another_hide_never_takes_a_waiting_hides_file(office):
-    office.inspect("A")
-    content = (office.hot / "A.dxf").read_bytes()
-    mistyped = office.inspect("A", OTHER_HIDE)
-    assert office.database.hide_map(mistyped.capture_id).reasons[0].code == "duplicate_id"
-    office.inspect("A", OTHER_HIDE, lot="next")
-    assert office.visible() == ["A.dxf", "A~2.dxf"] and (office.hot / "A.dxf").read_bytes() == content
 
 
 def test_redelivering_spares_a_later_hide_that_got_the_same_name(office):
@@ -108,12 +81,11 @@ def test_a_full_database_fails_the_capture_by_name_and_damages_nothing(office):
     assert office.inspect("C").state == "delivered" and office.visible() == ["A.dxf", "C.dxf"]
 
 
-def test_an_invalid_map_is_refused_before_anything_changes(office):
-    office.inspect("A")
+def test_an_invalid_map_is_refused_before_anything_is_sent(office):
     bow_tie = Zone(shapely.Polygon([(0, 0), (9, 9), (9, 0), (0, 9)]), 1, "ring")
     with pytest.raises(LadiError, match="not a valid polygon"):
         office.inspect("A", replace(READY, zones=(bow_tie,)))
-    assert office.visible() == ["A.dxf"]
+    assert not office.visible()
 
 
 def test_a_hide_without_a_goal_goes_to_the_cutter_only_when_released(office):

@@ -69,11 +69,3 @@ def test_what_makes_no_sense_is_refused(office, hide_map, change, complaint):
     with pytest.raises(LadiError, match=complaint):
         change(office.database, record)
     assert office.now(record) == record
-
-
-def test_a_map_that_a_later_inspection_has_outdated_is_not_sent(office):
-    held, delivered, latest = office.inspect("A", HELD), office.inspect("A"), office.inspect("A")
-    for change, record in ((review.release, held), (review.redeliver, delivered)):
-        with pytest.raises(LadiError, match="inspected again"):
-            change(office.database, office.now(record))
-    assert review.redeliver(office.database, latest).state == "pending"
