@@ -21,7 +21,8 @@ DECISIONS = {  # its button, its icon, its question, and what follows
     "cutter_ready": ("Send to the cutter", "send", "Is the cutter ready for {}?", "The job is sent at once."),
 }
 SENDS = ("release_hide", "redeliver_hide", "cutter_ready")
-OUTDATED = "This id has been inspected again since, so this picture may be out of date."
+OUTDATED = "This id has been inspected again since, so this map can no longer be sent."
+SETTLED_BY_LOOKING = {"untaught_ink"}  # every other reason asks for something to be done at the table or the cutter
 
 
 class HideScreen(ui.element, default_classes="screen split"):
@@ -83,7 +84,7 @@ class HideScreen(ui.element, default_classes="screen split"):
                     button("Show me", "my_location", partial(self._editor.viewer.look_at, reason.at))
         if hide.state in (FAILED, PENDING):
             ui.label(sentence(hide.note))
-        if desk.cutter_is_behind:
+        if desk.cutter_is_behind and not desk.dossier.inspected_again:
             ui.label("The cutter has the earlier zones. Press Send again to give it these.").classes("reason")
         if hide_map.outline:
             areas(hide_map)
@@ -120,12 +121,12 @@ class HideScreen(ui.element, default_classes="screen split"):
 
 
 def _decisions(desk: Desk) -> list[str]:
-    hide = desk.dossier.hide
+    hide, sendable = desk.dossier.hide, bool(desk.hide_map.outline) and not desk.dossier.inspected_again
     if hide.state in (HELD, FILED):
-        return ["confirm_hide"] * desk.unconfirmed + ["reject_hide"] + ["release_hide"] * bool(desk.hide_map.outline)
+        return ["confirm_hide"] * desk.unconfirmed + ["reject_hide"] + ["release_hide"] * sendable
     if hide.state == PENDING:
         return ["reject_hide"] + ["cutter_ready"] * hide.needs_ready
-    return ["redeliver_hide"] * (hide.state == DELIVERED)
+    return ["redeliver_hide"] * (hide.state == DELIVERED and sendable)
 
 
 def _advised(desk: Desk) -> str:
@@ -133,14 +134,14 @@ def _advised(desk: Desk) -> str:
     hide = desk.dossier.hide
     if desk.dossier.inspected_again or not desk.hide_map.outline:
         return "reject_hide"
-    if desk.unconfirmed:
+    if {reason.code for reason in desk.hide_map.reasons} - SETTLED_BY_LOOKING:
         return ""
     return "redeliver_hide" if desk.cutter_is_behind else "cutter_ready" if hide.needs_ready else "release_hide"
 
 
 def _warnings(desk: Desk) -> list[str]:
     """What to weigh before a hide goes to the cutter."""
-    warnings = [OUTDATED] * desk.dossier.inspected_again + [why.text for why in desk.hide_map.reasons]
+    warnings = [why.text for why in desk.hide_map.reasons]
     if desk.dossier.first_map and (freed := freed_mm2(desk.dossier.first_map, desk.hide_map)):
         warnings.append(f"{max(freed / 100, 0.1):.1f} cm² that the cell had marked will be offered as good leather.")
     return list(dict.fromkeys(warnings))

@@ -6,7 +6,7 @@ from nicegui import run, ui
 
 from ladi_ros.console.station import Run, Station
 from ladi_ros.console.viewer import Viewer
-from ladi_ros.console.widgets import areas, box, button, choice, field, sentence, status, telling, watch
+from ladi_ros.console.widgets import areas, box, button, choice, field, say, sentence, status, telling, watch
 from ladi_ros.nodes.console_client import Dossier
 from ladi_ros.store.record import HELD, Search
 
@@ -83,9 +83,13 @@ class RunScreen(ui.element, default_classes="screen split"):
         self._stop.classes(replace="last" if busy else "last invisible")  # its place is kept free of Inspect
 
     def _start(self) -> None:
-        self._started = True
-        self._station.start((self._hide_id.value or "").strip(), (self._lot.value or "").strip(), self._recipe.value)
-        self._show_run()
+        # The id is cleared when a hide is done, so this also keeps a second tap from making a second job of it.
+        if hide_id := (self._hide_id.value or "").strip():
+            self._started = True
+            self._station.start(hide_id, (self._lot.value or "").strip(), self._recipe.value)
+            self._show_run()
+        else:
+            say("Scan or type the hide id first.", "warn")
         self.await_scan()
 
     def _show_run(self) -> None:

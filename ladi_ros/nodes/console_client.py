@@ -52,7 +52,7 @@ class Dossier:
     hide_map: HideMap | None
     first_map: HideMap | None
     events: list[Event]  # without their maps
-    inspected_again: bool  # a later map has the same id and lot
+    inspected_again: bool  # so the store will not send this map
 
 
 @dataclass(frozen=True)
@@ -132,11 +132,8 @@ class ConsoleClient:
         latest, first = (messages.hide_map_from_message(maps[index]) if maps else None for index in (-1, 0))
         events = [Event(event.revision, _seconds(event.time), event.state, event.note) for event in found.events]
         hide = _hide(found.hide)
-        later = self.search(Search(text=hide.hide_id, lot=hide.lot, since=hide.time))[0] if hide.hide_id else []
-        again = any(
-            (other.hide_id, other.lot) == (hide.hide_id, hide.lot) and other.time > hide.time and other.gross_mm2
-            for other in later
-        )
+        later = self.search(Search(text=hide.hide_id, since=hide.time))[0] if hide.hide_id else []
+        again = any(other.time > hide.time and other.outdates(hide) for other in later)
         return Dossier(hide, latest, first, events, again)
 
     def picture(self, capture_id: str, kind: str) -> Picture:

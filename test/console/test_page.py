@@ -84,6 +84,9 @@ def test_a_scanned_hide_is_inspected_by_the_button_alone(line, screen):
     assert line.graph.call(ListHides, "list_hides", text="misread").total == 0
     expect(screen.page.get_by_label("Hide id")).to_have_value("")
     expect(screen.page.get_by_label("Hide id")).to_be_focused()
+    screen.press("Inspect")  # a second tap
+    screen.sees("Scan or type the hide id first", "run-1", "Sent to the cutter")
+    assert line.graph.call(ListHides, "list_hides", lot="lot A").total == 1
     screen.page.reload()
     screen.sees("run-1", "Sent to the cutter")
     expect(screen.page.get_by_label("Lot", exact=True)).to_have_value("lot A")
@@ -131,6 +134,8 @@ def test_a_held_hide_is_corrected_and_released_and_the_cutter_gets_the_edits(lin
 def test_two_fingers_zoom_without_drawing_and_a_reason_shows_its_place(line, screen):
     first = hide_map_from_message(line.inspect("look-1", held=True).hide_map)
     screen.open_hide("Review", "look-1")
+    expect(screen.button("Release")).to_be_visible()
+    expect(screen.page.locator(".decisions .primary")).to_have_count(0)
     screen.press("Add a zone")
     screen.sees("with one finger")
     spot = clean_spot(first).coords
@@ -152,14 +157,15 @@ def test_two_fingers_zoom_without_drawing_and_a_reason_shows_its_place(line, scr
     box = screen.page.locator("canvas:visible").bounding_box()
     target = box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
     line.graph.wait(lambda: np.allclose(screen.on_screen([first.reasons[0].at]), target, atol=2), seconds=30)
-    line.inspect("look-1")  # moved to the middle, as the reason asks
+    line.inspect("LOOK-1", lot="L")  # moved to the middle, as the reason asks
     screen.sees("has been inspected again since")
+    expect(screen.button("Release")).to_have_count(0)
     screen.press("Reject")
     screen.answer("Reject")
     screen.sees("look-1: rejected")
     rejected = stored(line, "look-1", states=["rejected"])
     assert hide_map_from_message(rejected.hide_map).zones == first.zones
-    assert len(list(line.hot_folder.glob("look-1*"))) == 1
+    assert len(list(line.hot_folder.glob("LOOK-1*"))) == 1
 
 
 def test_two_pages_neither_undo_each_others_edits_nor_release_twice(line, open_page):
