@@ -116,7 +116,7 @@ def edge_width_px(outline: shapely.Polygon, image: np.ndarray, placement: Placem
 
 def _not_table(scene: Survey) -> np.ndarray:
     hide = scene.layout.hide
-    around = masks.grow(hide, 3) & ~masks.grow(hide, 2)
+    around = masks.grow(hide, 2) & ~masks.grow(hide)
     strange = around & ~masks.grow(scene.layout.table)
     return strange & (np.count_nonzero(strange) > 0.04 * np.count_nonzero(around))
 

@@ -44,7 +44,8 @@ def cut_off(
     rim = len(things) - 1
     shapely.prepare(things.geometries[rim])
     contacts = {number: _contacts(line, number, things, ink) for number, line in enumerate(lines) if not line.closed}
-    contacts = {number: found for number, found in contacts.items() if found.ties >= 2}
+    reached = {other for found in contacts.values() if found.ties >= 2 for other in found.met}  # that is a tie too
+    contacts = {number: found for number, found in contacts.items() if found.ties + (number in reached) >= 2}
 
     pairs = np.array([(a, b) for a in contacts for b in contacts[a].met if b != rim], int).reshape(-1, 2)
     _, groups = connected_components(coo_matrix((np.ones(len(pairs)), pairs.T), (len(things),) * 2), directed=False)

@@ -13,6 +13,7 @@ SMALLEST_HOLE_MM2 = 7.0
 TOLERANCE_MM = 0.15
 SLIVER_MM = 2.0  # half the width of a shred of leather, in or between holes, that counts as hole
 HOLE_ALLOWANCE_MM = 1.0  # a hole's lips curl and shade it, so it is larger than the table that it shows
+TAB_MM = 4.6
 SMOOTHING_PX = 1.5
 REACH_PX = 3
 
@@ -34,13 +35,20 @@ def trace_hide(
         )
 
     largest = int(areas.argmax())
-    outline = max(on_grid(polygon(contours[largest])), key=shapely.area, default=None)
+    outline = max(on_grid(_without_tabs(polygon(contours[largest]))), key=shapely.area, default=None)
     inner = np.flatnonzero((hierarchy[0, :, 3] == largest) & (areas > SMALLEST_HOLE_MM2))
     holes = shapely.union_all(
         [polygon(contours[hole]).buffer(HOLE_ALLOWANCE_MM + SLIVER_MM, quad_segs=4) for hole in inner]
     ).buffer(-SLIVER_MM, quad_segs=4)
     solid = [shapely.Polygon(hole.exterior).simplify(TOLERANCE_MM / 2) for hole in polygons(holes)]
     return outline, [part for hole in solid for part in on_grid(hole)]
+
+
+def _without_tabs(shape: shapely.Geometry) -> shapely.Geometry:
+    """A thin tab is a shred, or a pen stain on the table that touches the rim. Mitres keep true corners."""
+    core = shape.simplify(2 * TOLERANCE_MM).buffer(-TAB_MM / 2, join_style="mitre")
+    body = core.buffer(TAB_MM / 2 + 4 * TOLERANCE_MM, join_style="mitre", mitre_limit=4)
+    return shape & body
 
 
 def edge_profiles(image: np.ndarray, points: np.ndarray, normals: np.ndarray, offsets: np.ndarray) -> np.ndarray:
