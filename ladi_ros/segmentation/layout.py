@@ -38,6 +38,7 @@ def find_layout(look: np.ndarray, taught: np.ndarray | None = None) -> Layout | 
         return None
     table_tone = np.median(look[around], axis=0)
     contrast = float(norm(_tone(look, pieces[0].mask) - table_tone))
+    hide = _without_pockets(look, regions, hide, table_tone, contrast)
     table = _bare_table(look, regions, hide, table_tone, contrast)
     if contrast < WEAKEST_RIM or not masks.shrink(table).any() or not masks.shrink(hide, 2).any():
         return None
@@ -104,6 +105,18 @@ def _by_colour(look: np.ndarray, taught: np.ndarray) -> Region | None:
     mask = masks.largest_part(masks.grow(masks.shrink(norm(look - taught[0]) < 0.4 * contrast)))
     plausible = mask.mean() > SMALLEST_SHARE and not _is_strip(mask)
     return Region(mask, contrast, contrast) if plausible else None
+
+
+def _without_pockets(
+    look: np.ndarray, regions: list[Region], hide: np.ndarray, table_tone: np.ndarray, contrast: float
+) -> np.ndarray:
+    """A part of the table that the hide all but shuts in against the frame may have been merged with the hide."""
+    rest = hide.copy()
+    for region in regions:
+        within = region.outer_step > contrast / 2 and np.mean(hide[region.mask]) > 0.9
+        if within and norm(_tone(look, region.mask) - table_tone) < contrast / 2:
+            rest &= ~region.mask
+    return masks.filled(masks.largest_part(rest))
 
 
 def _bare_table(

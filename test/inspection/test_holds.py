@@ -100,3 +100,8 @@ def test_a_mask_full_of_specks_is_held():
     mask = hide.mask.copy()
     mask[::6, ::6][mask[::6, ::6] == LEATHER] = FIRST_PEN
     assert [reason.code for reason in map_hide(hide.image, Segmentation(mask), PLACEMENT).reasons] == ["cluttered"]
+
+
+def test_a_hide_that_all_but_touches_the_frame_is_not_held():
+    near = render_hide(223, (1600, 1300), 0.55, "random")
+    assert inspect(near.image, near.placement)[0].reasons == ()
