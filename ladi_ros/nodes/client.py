@@ -4,6 +4,8 @@ import os
 import threading
 import time
 from collections.abc import Callable, Iterable
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from typing import Any, TypeVar
 
 import rclpy
@@ -27,16 +29,21 @@ class ThreadSafeActionClient(ActionClient):
         super().__init__(*args)
 
     def send_goal_async(self, *args: Any, **options: Any) -> Any:
-        with self._sending:
-            return super().send_goal_async(*args, **options)
+        return self._send(partial(super().send_goal_async, *args, **options))
 
     def _get_result_async(self, goal: Any) -> Any:
-        with self._sending:
-            return super()._get_result_async(goal)
+        return self._send(partial(super()._get_result_async, goal))
 
     def _cancel_goal_async(self, goal: Any) -> Any:
-        with self._sending:
-            return super()._cancel_goal_async(goal)
+        return self._send(partial(super()._cancel_goal_async, goal))
+
+    def _send(self, send: Callable[[], Any]) -> Any:
+        def locked() -> Any:
+            with self._sending:
+                return send()
+
+        with ThreadPoolExecutor(1) as aside:  # Ctrl-C strikes the main thread, and must not part the two steps
+            return aside.submit(locked).result()
 
     def take_data(self) -> Any:
         with self._sending:
