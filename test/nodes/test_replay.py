@@ -116,7 +116,7 @@ def test_compressed_frames_replay_across_a_change_of_the_cells_setup(tmp_path):
     for time, (scale, codec) in enumerate(((1.0, "png"), (1.25, "jpg"))):
         messages.append(("/parameters", document("preprocessing", {"cameras": ["top"], "mm_per_px": scale})))
         messages.append(("/top/image_raw/compressed", compressed(hide.image, time, codec)))
-    ladi("replay", write_bag(tmp_path / "bag", messages), "--out", tmp_path / "out", statuses=(0, 3))
+    ladi("replay", write_bag(tmp_path / "bag", messages), "--out", tmp_path / "out")
     maps = sorted(tmp_path.glob("out/**/*.json"), key=lambda path: path.name)
     areas = [read_json(path).outline.area / hide.truth.outline.area for path in maps]
     assert areas == pytest.approx([1, 1.25**2], rel=0.02)
