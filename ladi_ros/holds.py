@@ -50,7 +50,7 @@ def without_hide(image: np.ndarray) -> Reason:
     return reason("blown_out" if np.mean(sample.min(2) >= CLIPPED) > 0.2 else "no_hide")
 
 
-def scene_doubts(scene: Survey, recipe: Recipe | None, placement: Placement, height: int) -> list[Reason]:
+def scene_doubts(scene: Survey, placement: Placement, height: int) -> list[Reason]:
     def at(mask: np.ndarray) -> np.ndarray:
         """The deepest point of a mask on any of the survey's grids."""
         depth = cv2.distanceTransform(mask.view(np.uint8), cv2.DIST_L1, 3)
@@ -72,8 +72,6 @@ def scene_doubts(scene: Survey, recipe: Recipe | None, placement: Placement, hei
         found.append(reason("low_contrast"))
     if (patch := _covered(scene)).any():
         found.append(reason("covered", at(patch)))
-    if recipe is not None and not fits(recipe, scene):
-        found.append(reason("wrong_recipe"))
     return found
 
 

@@ -29,9 +29,11 @@ def segment(image: np.ndarray, placement: Placement, recipe: Recipe | None = Non
     scene = survey(image, placement.mm_per_px, None if recipe is None else recipe.surfaces)
     if scene is None:
         return Segmentation(np.full(image.shape[:2], WORKBENCH, np.uint8), (holds.without_hide(image),))
-    reasons = holds.scene_doubts(scene, recipe, placement, len(image))
-    # A recipe for another leather would give the operator a wrong map to start from.
-    classes = classify(image, scene, recipe if recipe is not None and holds.fits(recipe, scene) else None)
+    reasons = holds.scene_doubts(scene, placement, len(image))
+    if recipe is not None and not holds.fits(recipe, scene):
+        reasons.append(holds.reason("wrong_recipe"))
+        recipe = None  # it would give the operator a wrong map to start from
+    classes = classify(image, scene, recipe)
     reasons += [holds.reason("untaught_ink", at) for at in placement.to_mm(classes.strange_ink[:5], len(image))]
     return Segmentation(classes.mask, tuple(reasons))
 

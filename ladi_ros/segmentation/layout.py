@@ -28,8 +28,8 @@ def find_layout(look: np.ndarray, taught: np.ndarray | None = None) -> Layout | 
     """`taught` holds the tones of a recipe's leather and table; they find a hide that edges and shape do not."""
     regions = find_regions(look, WEAKEST_RIM / 2)
     pieces = _loose_pieces(look, [region for region in regions if region.outer_step >= WEAKEST_RIM])
-    if taught is not None and (by_colour := _by_colour(look, taught)):
-        pieces = pieces or [by_colour]
+    if not pieces and taught is not None and (by_colour := _by_colour(look, taught)):
+        pieces = [by_colour]
     if not pieces:
         return None
     hide = masks.filled(pieces[0].mask)
