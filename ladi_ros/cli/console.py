@@ -3,6 +3,7 @@
 import argparse
 import re
 from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
 from importlib.util import find_spec
 from pathlib import Path
@@ -36,7 +37,7 @@ def run(args: argparse.Namespace) -> int:
     )
     from ladi_ros.nodes.client import Client
 
-    with Client(namespace) as client:
+    with Client(namespace) as client, suppress(KeyboardInterrupt):  # which is how it is meant to end
         serve(client)
     return READY
 

@@ -69,7 +69,7 @@ def running_console(graph, *options):
             process.wait(30)
         finally:
             process.kill()
-    assert process.returncode == 130 and "Traceback" not in log.read_text(), log.read_text()
+    assert process.returncode == 0 and "Traceback" not in log.read_text(), log.read_text()
 
 
 class Screen:
