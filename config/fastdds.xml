@@ -7,8 +7,8 @@
         <transport_id>frames</transport_id>
         <type>SHM</type>
         <segment_size>8388608</segment_size>
-        <!-- A node that gets no processor for this long loses its port, and may never hear a peer again. -->
-        <healthy_check_timeout_ms>5000</healthy_check_timeout_ms>
+        <!-- A node that gets no processor for this long loses its port. One that crashed is reached after twice this. -->
+        <healthy_check_timeout_ms>2000</healthy_check_timeout_ms>
       </transport_descriptor>
     </transport_descriptors>
     <participant profile_name="cell" is_default_profile="true">

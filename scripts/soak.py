@@ -22,12 +22,10 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from functools import partial
 from pathlib import Path
-from typing import Any
 
 import cv2
 import numpy as np
 import shapely
-from ladi_ros.action import Inspect
 from ladi_ros.msg import Failure, Outcome
 from soak_audit import ENDS, audit_ends, audit_files
 
@@ -41,7 +39,6 @@ from ladi_ros.store.record import Search
 SIZE, MM_PER_PX, DISK_MB = (560, 460), 1.2, 400
 STAGES = ("lighting", "camera", "preprocessing", "segmentation", "postprocessing", "delivery")
 LIMITS = {f"{stage}_s": seconds for stage, seconds in zip(STAGES, (2, 3, 3, 10, 3, 7), strict=True)}
-RECOVERY_S = 30
 FLAT_MB = 10  # over 80 hides, a sixth of what keeping each frame would take
 
 
@@ -99,8 +96,8 @@ class Soak:
         }
         for name, parameters in self.nodes.items():
             processes.start(name, parameters)
-        client.wait_for_nodes(self.nodes)
         self.outcomes = client.listen(Outcome, "outcome")
+        client.wait_for_nodes(self.nodes)
         self.store = Database(self.disk / "store")
 
     def new_hide(self, name: str) -> str:
@@ -111,26 +108,15 @@ class Soak:
         self.outlines[name] = hide.truth.outline & shapely.box(0, 0, *np.multiply(SIZE, MM_PER_PX))
         return name
 
-    def send_goal(self, name: str, stages: list[str]) -> Any:
-        """The future of its result or, if the cell's answer was lost after the hide was opened, None."""
-        self.client.wait(self.client.action.server_is_ready, "the cell")
-        sent = self.client.action.send_goal_async(Inspect.Goal(hide_id=name), lambda m: stages.append(m.feedback.stage))
-        deadline = time.monotonic() + 20
-        self.client.wait(lambda: sent.done() or time.monotonic() > deadline)
-        if sent.done():
-            return sent.result().get_result_async()
-        # A cell that has just restarted may not have found us yet.
-        return None if self.store.count(Search(hide_id=name)) else self.send_goal(name, stages)
-
     def inspect(self, name: str, strike: Callable[[], object] = lambda: None, stage: str = "") -> str:
         """Returns the text of a failure. `strike` is called at a random moment of the stage."""
         delay, cell, stages = self.random.uniform(0, 0.08), self.processes.nodes["cell"], list[str]()
-        result = self.send_goal(name, stages)
-        self.client.wait(lambda: not result or result.done() or stage in stages, "the stage", 300)
+        result = self.client.send_goal(stages.append, hide_id=name).get_result_async()
+        self.client.wait(lambda: result.done() or stage in stages, "the stage", 300)
         time.sleep(delay if stage else 0)
         strike()
         self.told[name] = "nothing"
-        if not result or (cell is not self.processes.nodes["cell"] and not result.done()):
+        if cell is not self.processes.nodes["cell"] and not result.done():
             return ""
         outcome = self.client.result(result, "the result", 300).result.outcome
         if outcome.failure.code != Failure.UNCONFIRMED:
@@ -141,14 +127,13 @@ class Soak:
         names = (self.new_hide(f"hide-{number}") for number in range(count))
         long = count > 30  # then the way to the cutter gets more than its share, and sound hides come between
         plan = [*self.nodes, "link", "disk", *["cutter_interface", "cutter_interface", "link"] * long]
-        self.inspect("first")
+        self.inspect_sound("first")
         for name, fault in zip(names, self.shuffled(plan), strict=False):
             ours = fault in ("cutter_interface", "link", "disk") and self.random.random() < 0.6
             stage = "delivery" if ours else self.random.choice(STAGES)
             self.faults[fault] += 1
             if fault in self.nodes:
                 self.inspect(name, partial(self.processes.restart, fault), stage)
-                self.client.wait_for_nodes([fault])
             else:
                 with self.cut_link() if fault == "link" else self.full_disk() as strike:
                     self.inspect(name, strike, stage)
@@ -156,7 +141,7 @@ class Soak:
                         if "is full" not in (why := self.inspect(following)) and fault == "disk":
                             self.complaints.append(f"{following}: a full disk was not named: {why!r}")
             for sound in itertools.islice(names, self.random.randrange(4) * long):
-                self.inspect(sound)
+                self.inspect_sound(sound)
 
     def shuffled(self, faults: list[str]) -> Iterator[str]:
         while True:
@@ -184,22 +169,20 @@ class Soak:
         yield fill
         (self.disk / "filler").unlink()
 
-    def recover(self) -> None:
-        """DDS can take some seconds to connect a restarted node, and goals fail by name until it has."""
-        deadline, names = time.monotonic() + RECOVERY_S, (f"after-{number}" for number in itertools.count())
-        while self.inspect(self.new_hide(next(names))) and time.monotonic() < deadline:
-            pass
+    def inspect_sound(self, name: str) -> bool:
+        """A hide that no fault strikes must not fail, even straight after a crash."""
+        if why := self.inspect(name):
+            self.complaints.append(f"{name} failed without a fault: {why}")
+        return not why
 
     def run_calm(self, count: int) -> None:
         """With no restart to hide a leak, each node's memory after the first fifth is compared with that at the end."""
         readings = []
         for number in range(count):
             name = self.new_hide(f"calm-{number}")
-            if not self.inspect(name) and not list((self.disk / "out").rglob(f"{name}.json")):
+            if self.inspect_sound(name) and not list((self.disk / "out").rglob(f"{name}.json")):
                 self.complaints.append(f"{name} has no result files")
             readings.append({name: anonymous_mb(node.process.pid) for name, node in self.processes.nodes.items()})
-        if self.told[f"calm-{count - 1}"] not in ("delivered", "held"):
-            self.complaints.append("the cell did not recover")
         for name in self.nodes if count >= 20 else ():
             early, late = (
                 np.median([one[name] for one in part]) for part in (readings[count // 5 :][:5], readings[-5:])
@@ -234,7 +217,6 @@ def main() -> int:
     ):
         soak = Soak(args, processes, client, args.inside)
         soak.run_faults(args.hides)
-        soak.recover()
         soak.run_calm(max(3, args.calm))
         client.wait(lambda: soak.store.count(Search()) == soak.store.count(Search(states=ENDS)), "every hide's end")
     print(f"faults: {dict(soak.faults)}")

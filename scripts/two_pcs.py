@@ -72,16 +72,15 @@ def main() -> None:
         for cell in cells:
             cell.start_all()
         clients = [stack.enter_context(Client(cell.namespace, check=cell.check)) for cell in cells]
-        for cell, client in zip(cells, clients, strict=True):
-            client.wait_for_nodes(cell.nodes, 300)
         heard = [client.listen(Outcome, "outcome") for client in clients]
+        for client in clients:
+            client.wait_for_nodes(["cutter_interface"])
         before = pcs.bytes_received()
         with ThreadPoolExecutor() as threads:
             for hide_id in hide_ids:
                 if hide_id != hide_ids[0]:
                     print(f"Killing {cells[0].namespace}'s camera driver, and starting it again", flush=True)
                     cells[0].restart("camera/camera_driver")
-                    clients[0].wait_for_nodes(["camera/camera_driver"])
                 list(threads.map(inspect, cells, clients, [hide_id] * len(cells)))
         crossed, frames = pcs.bytes_received() - before, len(cells) * len(hide_ids) * size[0] * size[1] * 3
         print(f"{crossed / 1e6:.1f} MB crossed the wire, for {frames / 1e6:.1f} MB of frames")

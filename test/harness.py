@@ -1,10 +1,12 @@
 """Real nodes in processes of their own, and a client on the same private DDS domain."""
 
+import signal
 from contextlib import contextmanager
 from pathlib import Path
 
 from ladi_ros.nodes.client import Client
 from ladi_ros.nodes.processes import Processes
+from ladi_ros.nodes.roll_call import Voice
 
 
 class Graph(Client):
@@ -14,6 +16,17 @@ class Graph(Client):
         super().__init__(processes.namespace, processes.domain, processes.check)
         self.processes = processes
         self.start, self.kill, self.restart = processes.start, processes.kill, processes.restart
+
+    @contextmanager
+    def hanging(self, name):
+        """The node is frozen, and we answer the roll for it: as if it hung just after a goal began."""
+        process, stand_in = self.processes.nodes[name].process, Voice(self.node, name)
+        process.send_signal(signal.SIGSTOP)
+        try:
+            yield
+        finally:
+            stand_in._name = ""
+            process.send_signal(signal.SIGCONT)
 
     def refusal(self, name, parameters=None, files=()):
         """What a node prints when it will not start."""

@@ -24,14 +24,18 @@ from ladi_ros.errors import LadiError
 from ladi_ros.msg import Capture, Document, Failure, Progress
 from ladi_ros.nodes import environment, parameters, qos
 from ladi_ros.nodes.messages import document, header
+from ladi_ros.nodes.roll_call import Voice
 
 S = TypeVar("S")
 STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 
 
 class LadiNode(Node):
+    voice: Voice
+
     def __init__(self, name: str) -> None:
         super().__init__(name, automatically_declare_parameters_from_overrides=True)
+        self._role = name
         self.stopping = threading.Event()
         self._conditions: dict[str, tuple[bytes, str]] = {}
         self._diagnostics = self.create_publisher(DiagnosticArray, "/diagnostics", qos.EVENTS)
@@ -42,6 +46,9 @@ class LadiNode(Node):
         content = json.dumps(parameters.values(self), default=list).encode()
         self.create_publisher(Document, "parameters", qos.LATCHED).publish(document(self.get_name(), content))
         return settings
+
+    def join_roll_calls(self) -> None:
+        self.voice = Voice(self, self._role)
 
     def report(self, level: bytes, text: str, about: str = "") -> None:
         """Set the condition of one part of the node. /diagnostics tells the worst of them."""
@@ -128,6 +135,7 @@ def run(make_node: Callable[[], LadiNode], threads: int = 1) -> int:
     except (LadiError, OSError) as error:
         print(f"{Path(sys.argv[0]).name}: {error}", file=sys.stderr)
         return 1
+    node.join_roll_calls()
     executor = SingleThreadedExecutor() if threads == 1 else MultiThreadedExecutor(threads)
     executor.add_node(node)
     # A thread of its own, so that a node busy with a hide does not look dead.

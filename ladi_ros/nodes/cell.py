@@ -14,9 +14,11 @@ from ladi_ros.nodes import messages, qos
 from ladi_ros.nodes.base import LadiNode, run
 from ladi_ros.nodes.job import Failed, Job
 from ladi_ros.nodes.settings import CellSettings
-from ladi_ros.srv import Announce, CheckSpecies, Deliver, ListRecipes, SetLights, TriggerCamera
+from ladi_ros.srv import Announce, CheckSpecies, Deliver, SetLights, TriggerCamera
 
 RESULT_KEPT_S = 60  # each takes a megabyte, and the store has them all
+STORE = {"cutter_interface": Progress.DELIVERY}
+VISION = {"segmentation": Progress.SEGMENTATION, "postprocessing": Progress.POSTPROCESSING}
 Begin = Callable[[str], None]
 
 
@@ -24,17 +26,21 @@ class Cell(LadiNode):
     def __init__(self) -> None:
         super().__init__("cell")
         self._settings = self.declare(CellSettings)
+        self._photographers = {
+            "lighting_control": Progress.LIGHTING,
+            **{f"{name}/camera_driver": Progress.CAMERA for name in self._settings.cameras},
+            "preprocessing": Progress.PREPROCESSING,
+        }
         self._goal: ServerGoalHandle | None = None
         self._job: Job | None = None
         self._lights = self.create_client(SetLights, "set_lights")
         self._cameras = {name: self.create_client(TriggerCamera, f"{name}/trigger") for name in self._settings.cameras}
         self._expect_frames = self.create_client(Announce, "expect_frames")
-        self._recipes = self.create_client(ListRecipes, "list_recipes")
         self._species = self.create_client(CheckSpecies, "check_species")
         self._open_hide = self.create_client(Announce, "open_hide")
         self._deliver = self.create_client(Deliver, "deliver")
         self._failures = self.create_publisher(Failure, "failure", qos.EVENTS)
-        self._maps = self.create_subscription(HideMap, "hide_map", self._hear, qos.EVENTS)
+        self.create_subscription(HideMap, "hide_map", self._hear, qos.EVENTS)
         self.create_subscription(Progress, "progress", self._hear, qos.EVENTS)
         self.create_subscription(Failure, "failure", self._hear, qos.EVENTS)
         ActionServer(
@@ -121,6 +127,7 @@ class Cell(LadiNode):
 
     def _look(self, job: Job, begin: Begin) -> Inspect.Result:
         begin(Progress.LIGHTING)
+        job.call_roll(self.voice, self._photographers)
         lights_off = self._photograph(job, begin)
         self._follow(job, begin, Progress.PREPROCESSING)
         lights_off()
@@ -130,9 +137,9 @@ class Cell(LadiNode):
 
     def _inspect(self, job: Job, begin: Begin) -> Inspect.Result:
         begin(Progress.LIGHTING)
+        job.call_roll(self.voice, STORE)  # first, so that the store has a record of whatever fails next
         job.ask(Progress.DELIVERY, self._open_hide, self._announcement(job), "cutter_interface")()
-        job.connect(Progress.SEGMENTATION, self._recipes.service_is_ready, "segmentation")
-        job.connect(Progress.POSTPROCESSING, self._maps.get_publisher_count, "postprocessing")
+        job.call_roll(self.voice, self._photographers | VISION | STORE)
         species = self._ask_species(job)
         lights_off = self._photograph(job, begin)
         for stage in (Progress.PREPROCESSING, Progress.SEGMENTATION):
@@ -146,6 +153,7 @@ class Cell(LadiNode):
             answer = species()
             hide_map.species, hide_map.reasons = answer.species, [*hide_map.reasons, *answer.reasons]
         begin(Progress.DELIVERY)
+        job.call_roll(self.voice, STORE)  # a request that is lost to a restart would leave the hide in doubt
         job.commit()
         delivery = job.ask(Progress.DELIVERY, self._deliver, Deliver.Request(hide_map=hide_map), "cutter_interface")
         return Inspect.Result(outcome=delivery().outcome, hide_map=hide_map)

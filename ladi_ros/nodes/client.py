@@ -9,7 +9,6 @@ from functools import partial
 from typing import Any, TypeVar
 
 import rclpy
-from diagnostic_msgs.msg import DiagnosticArray
 from rclpy.action import ActionClient
 from rclpy.executors import SingleThreadedExecutor
 from rclpy.node import Node
@@ -17,6 +16,7 @@ from rclpy.node import Node
 from ladi_ros.action import Inspect
 from ladi_ros.errors import LadiError
 from ladi_ros.nodes import environment, qos
+from ladi_ros.nodes.roll_call import Voice
 
 T = TypeVar("T")
 
@@ -62,8 +62,7 @@ class Client:
         self._context.init(args=[], domain_id=domain, initialize_logging=False)
         self.node = Node(f"client_{os.getpid()}", namespace=namespace, context=self._context, enable_rosout=False)
         self.action = ThreadSafeActionClient(self.node, Inspect, "inspect")
-        self._silent: set[str] = set()
-        self.node.create_subscription(DiagnosticArray, "/diagnostics", self._hear, qos.EVENTS)
+        self._renew_voice()
         self._services: dict[str, Any] = {}
         self._executor = SingleThreadedExecutor(context=self._context)
         self._executor.add_node(self.node)
@@ -94,20 +93,23 @@ class Client:
         return value
 
     def wait_for_nodes(self, names: Iterable[str], seconds: float = 120.0) -> None:
-        """Until each of these nodes, named within the namespace, has reported on /diagnostics since this call."""
-        self._silent = {f"{self.node.get_namespace().rstrip('/')}/{name}" for name in names}
-        self.wait(lambda: not self._silent, "the nodes to start", seconds)
+        """Until each of these nodes, named within the namespace, reaches those after it, and us."""
+        names = list(names)
+        missing = self._voice.call(names)
+        self.wait(lambda: not missing(), ", ".join(names), seconds)
 
     def listen(self, kind: Any, topic: str, profile: Any = qos.EVENTS, publishers: int = 1) -> list[Any]:
         """A list that grows with every message, once that many publishers are connected."""
         received: list[Any] = []
         subscription = self.node.create_subscription(kind, topic, received.append, profile)
+        self._renew_voice()
         self.wait(lambda: subscription.get_publisher_count() >= publishers, f"a publisher of {topic}")
         return received
 
     def publisher(self, kind: Any, topic: str, profile: Any = qos.FRAMES, subscribers: int = 1) -> Any:
         """A publisher, once that many subscribers are connected."""
         publisher = self.node.create_publisher(kind, topic, profile)
+        self._renew_voice()
         self.wait(lambda: publisher.get_subscription_count() >= subscribers, f"a subscriber to {topic}")
         return publisher
 
@@ -123,7 +125,7 @@ class Client:
 
     def send_goal(self, on_stage: Callable[[str], object] = lambda stage: None, **fields: Any) -> Any:
         """The handle of an inspect goal that the cell has accepted."""
-        self.wait(self.action.server_is_ready, "the cell")
+        self.wait_for_nodes(["cell"])
         sent = self.action.send_goal_async(Inspect.Goal(**fields), lambda message: on_stage(message.feedback.stage))
         goal = self.result(sent, "the cell's answer")
         if not goal.accepted:
@@ -137,8 +139,9 @@ class Client:
         self.wait(future.done, what, seconds)
         return future.result()
 
-    def _hear(self, message: DiagnosticArray) -> None:
-        self._silent.difference_update(status.name for status in message.status)
+    def _renew_voice(self) -> None:
+        """A roll call vouches only for what was made before its voice."""
+        self._voice = Voice(self.node, "client")
 
     def _spin(self) -> None:
         while not self._closing.is_set():

@@ -17,6 +17,7 @@ from ladi_ros.hide import HideMap, Placement
 from ladi_ros.nodes import images, messages, qos
 from ladi_ros.nodes.client import Client
 from ladi_ros.nodes.health import Health, plain_name
+from ladi_ros.nodes.roll_call import Voice
 from ladi_ros.nodes.store_messages import record_of
 from ladi_ros.store.database import Conflict
 from ladi_ros.store.record import Event, Record, Search
@@ -35,7 +36,7 @@ SERVICES = {
     "list_recipes": (srv.ListRecipes, "segmentation"),
     "save_recipe": (srv.SaveRecipe, "segmentation"),
 }
-# A request is lost if its node restarts too quickly to be missed. These are safe to send again.
+# A request is lost if its node crashes, and restarts too quickly to be missed. These are safe to send again.
 CHEAP_READS = ("list_hides", "get_hide", "list_recipes")
 PATIENCE_S, ASK_AGAIN_S = 60.0, 3.0
 LOST = "The cell went away during the inspection. Look the hide up in History before you inspect it again."
@@ -70,6 +71,7 @@ class ConsoleClient:
         self._changes = 0
         self.closing = threading.Event()
         client.node.create_subscription(msg.HideRecord, "hide_changes", self._hear, qos.EVENTS)
+        self._voice = Voice(client.node, "console")
 
     def news(self) -> object:
         """A value that changes whenever the store may have something else to say."""
@@ -77,7 +79,7 @@ class ConsoleClient:
 
     def inspect(self, on_stage: Callable[[str], object], stop: threading.Event, **fields: Any) -> str:
         """Run an inspect goal to its end, or until `stop` is set. Returns the capture's id, and raises its failure."""
-        self._wait("cell", self._client.action.server_is_ready)
+        self._reach("cell")
         sent = self._client.action.send_goal_async(Inspect.Goal(**fields), lambda news: on_stage(news.feedback.stage))
         self._wait("cell", sent.done)
         if not (goal := sent.result()).accepted:
@@ -159,7 +161,7 @@ class ConsoleClient:
 
     def _call(self, name: str, /, **fields: Any) -> Any:
         (kind, node), service = SERVICES[name], self._services[name]
-        self._wait(node, service.service_is_ready)
+        self._reach(node)
         futures, asked = [service.call_async(kind.Request(**fields))], time.monotonic()
 
         def answered() -> bool:
@@ -180,6 +182,10 @@ class ConsoleClient:
         if response.error:
             raise LadiError(response.error)
         return response
+
+    def _reach(self, node: str) -> None:
+        missing = self._voice.call([node])
+        self._wait(node, lambda: not missing())
 
     def _wait(self, node: str, is_done: Callable[[], bool], seconds: float = PATIENCE_S) -> None:
         deadline = time.monotonic() + seconds

@@ -36,25 +36,17 @@ class Feeder:
         self._capture_id = ""
         self._heard: dict[type, Any] = {}
         node = client.node
-        subscriptions = [
-            node.create_subscription(TableImage, "table", self._hear, qos.FRAMES),
-            node.create_subscription(HideMap, "hide_map", self._hear, qos.EVENTS),
-        ]
-        failures = node.create_subscription(Failure, "failure", self._hear, qos.EVENTS)
+        node.create_subscription(TableImage, "table", self._hear, qos.FRAMES)
+        node.create_subscription(HideMap, "hide_map", self._hear, qos.EVENTS)
+        node.create_subscription(Failure, "failure", self._hear, qos.EVENTS)
         self._frames = {name: client.publisher(Image, f"{name}/image_raw") for name in cameras}
         self._infos = {name: client.publisher(CameraInfo, f"{name}/camera_info") for name in cameras}
-        client.wait(lambda: all(one.get_publisher_count() for one in subscriptions), "the nodes to start")
-        client.wait(lambda: failures.get_publisher_count() >= len(NODES), "the nodes to start")
-        # We see them; by their next heartbeat they have seen us, and most likely each other.
         client.wait_for_nodes(NODES)
         if node.count_publishers("table") > 1:
             raise LadiError(f"other nodes are at work in {node.get_namespace()}; use another ROS_DOMAIN_ID")
 
     def inspect(self, shot: Shot) -> Inspected:
         heard = self._send(shot)
-        # Two nodes may not have found each other yet. Sending again is harmless, since nothing here has effects.
-        if Failure in heard and heard[Failure].code == Failure.DROPPED:
-            heard = self._send(shot)
         if Failure in heard:
             raise NotInspected(f"{heard[Failure].stage}: {heard[Failure].text}")
         table = heard.pop(TableImage)

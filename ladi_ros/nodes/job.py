@@ -1,17 +1,20 @@
 """One inspect goal in progress: what the other nodes have said of it, and waits that end when it fails."""
 
+import re
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import Any
 
 from rclpy.client import Client
 
 from ladi_ros.msg import Capture, Failure, HideMap
 from ladi_ros.nodes.messages import header
+from ladi_ros.nodes.roll_call import Voice
 from ladi_ros.nodes.settings import TimeLimits
 
-POLL_S = 0.05  # for what sends no news: a node's arrival, and shutdown
+POLL_S = 0.05  # for what sends no news, such as shutdown
+ROLL_POLL_S = 0.002
 
 
 class Failed(Exception):
@@ -52,9 +55,16 @@ class Job:
     def failed(self, stage: str, code: str, text: str) -> Failed:
         return Failed(Failure(header=header(self.capture), capture=self.capture, stage=stage, code=code, text=text))
 
-    def connect(self, stage: str, is_there: Callable[[], object], who: str) -> None:
-        if not self._wait(is_there, time.monotonic() + self._limits.connect_s):
-            raise self.failed(stage, Failure.UNAVAILABLE, f"{who} is not running")
+    def call_roll(self, voice: Voice, stages: Mapping[str, str]) -> None:
+        """Wait until each of these nodes reaches the ones after it. `stages` says what fails without each."""
+        missing, absent = voice.call(stages), ""
+
+        def all_present() -> bool:
+            nonlocal absent
+            return not (absent := missing())
+
+        if not self._wait(all_present, time.monotonic() + self._limits.connect_s, ROLL_POLL_S):
+            raise self._unavailable(stages[absent], re.sub("(.*)/camera_driver", r"camera \1", absent))
 
     def wait(self, stage: str, is_done: Callable[[], object], who: str, since: float | None = None) -> None:
         limit = self._limits.of(stage)
@@ -65,7 +75,8 @@ class Job:
 
     def ask(self, stage: str, client: Client, request: Any, who: str) -> Callable[[], Any]:
         """Call a service. The function that is returned waits for the response, and raises its error."""
-        self.connect(stage, client.service_is_ready, who)
+        if not self._wait(client.service_is_ready, time.monotonic() + self._limits.connect_s):
+            raise self._unavailable(stage, who)
         since, future = time.monotonic(), client.call_async(request)
         future.add_done_callback(self.notify)
         self._calls.append((client, future))
@@ -82,7 +93,10 @@ class Job:
         for client, future in self._calls:
             client.remove_pending_request(future)
 
-    def _wait(self, condition: Callable[[], object], deadline: float) -> bool:
+    def _unavailable(self, stage: str, who: str) -> Failed:
+        return self.failed(stage, Failure.UNAVAILABLE, f"{who} is not running, or cannot be reached")
+
+    def _wait(self, condition: Callable[[], object], deadline: float, poll_s: float = POLL_S) -> bool:
         while True:
             self._news.clear()
             self._check()
@@ -90,7 +104,7 @@ class Job:
                 return True
             if time.monotonic() > deadline or self._stopping.is_set():
                 return False
-            self._news.wait(POLL_S)
+            self._news.wait(poll_s)
 
     def _check(self) -> None:
         if self._committed:

@@ -4,7 +4,6 @@ import asyncio
 import csv
 import io
 import select
-import signal
 import socket
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
@@ -355,17 +354,16 @@ def test_a_job_of_unknown_fate_is_confirmed_and_not_sent_again(line, screen):
 
 def test_the_page_says_when_the_cell_goes_away_and_recovers(line, screen):
     line.inspect("away-1", held=True)
-    processes = line.graph.processes.nodes
-    processes["camera/camera_driver"].process.send_signal(signal.SIGSTOP)
-    screen.fill("Hide id", "away-2")
-    screen.press("Inspect")
-    screen.sees("Inspecting away-2")
-    screen.press("Stop")
-    screen.sees("You stopped it")
-    screen.press("Inspect")
-    expect(screen.page.locator(".stages .now")).to_have_text("Taking the picture")
-    for name in line.nodes:
-        line.graph.kill(name)
+    with line.graph.hanging("camera/camera_driver"):
+        screen.fill("Hide id", "away-2")
+        screen.press("Inspect")
+        screen.sees("Inspecting away-2")
+        screen.press("Stop")
+        screen.sees("You stopped it")
+        screen.press("Inspect")
+        expect(screen.page.locator(".stages .now")).to_have_text("Taking the picture")
+        for name in line.nodes:
+            line.graph.kill(name)
     screen.sees("The cell is not answering", "The cell went away during the inspection")
     expect(screen.button("Inspect")).to_be_disabled()
     screen.tab("Review")

@@ -1,7 +1,5 @@
 """The whole graph, a process for each node, against the simulator's truth."""
 
-import signal
-
 import ezdxf
 import pytest
 import shapely
@@ -128,9 +126,8 @@ def test_a_saved_recipe_is_used_without_a_restart(line):
 
 
 def test_a_busy_cell_rejects_goals_and_a_cancelled_one_cuts_nothing(line):
-    before, stages, camera = cut(line), [], line.processes.nodes["left/camera_driver"].process
-    camera.send_signal(signal.SIGSTOP)
-    try:
+    before, stages = cut(line), []
+    with line.hanging("left/camera_driver"):
         goal = line.send_goal(stages.append, hide_id="hide-6", recipe="brown")
         line.wait(lambda: "camera" in stages and line.lights[-1].pattern == "inspect")
         with pytest.raises(LadiError, match="busy"):
@@ -138,8 +135,6 @@ def test_a_busy_cell_rejects_goals_and_a_cancelled_one_cuts_nothing(line):
         goal.cancel_goal_async()
         ended = line.result(goal.get_result_async())
         assert lights_go_off(line)
-    finally:
-        camera.send_signal(signal.SIGCONT)
 
     assert (ended.status, ended.result.outcome.failure.code) == (GoalStatus.STATUS_CANCELED, Failure.CANCELLED)
     assert line.inspect(hide_id="hide-7", recipe="brown").outcome.state == Outcome.DELIVERED
@@ -160,11 +155,11 @@ def test_a_replayed_map_cuts_nothing(line):
 
 
 def test_a_stage_that_is_lost_is_named_and_the_next_hide_succeeds(line):
-    stages, segmentation = [], line.processes.nodes["segmentation"].process
-    segmentation.send_signal(signal.SIGSTOP)
-    goal = line.send_goal(stages.append, hide_id="hide-9", recipe="brown")
-    line.wait(lambda: "segmentation" in stages)
-    line.restart("segmentation")
+    stages = []
+    with line.hanging("segmentation"):
+        goal = line.send_goal(stages.append, hide_id="hide-9", recipe="brown")
+        line.wait(lambda: "segmentation" in stages)
+        line.restart("segmentation")
     goal.cancel_goal_async()
     assert line.result(goal.get_result_async()).result.outcome.failure.stage == "segmentation"
     line.wait_for_nodes(["segmentation"])

@@ -3,11 +3,13 @@
 import pytest
 from harness import running_graph
 from ladi_ros.msg import Failure, HideMap, Outcome, Progress
-from ladi_ros.srv import Announce, Deliver, ListRecipes, SetLights, TriggerCamera
+from ladi_ros.srv import Announce, Deliver, SetLights, TriggerCamera
 
 from ladi_ros.nodes import qos
+from ladi_ros.nodes.roll_call import Voice
 
 LIMITS = dict.fromkeys(["preprocessing_s", "segmentation_s", "postprocessing_s"], 1.5) | {"connect_s": 3}
+PEERS = ("lighting_control", "camera/camera_driver", "preprocessing", "segmentation", "postprocessing")
 
 
 class Peers:
@@ -20,8 +22,9 @@ class Peers:
         kinds = {"open_hide": Announce, "expect_frames": Announce, "set_lights": SetLights, "deliver": Deliver}
         self.services = {
             name: graph.node.create_service(kind, name, lambda *call, name=name: self._answer(name, *call))
-            for name, kind in (kinds | {"camera/trigger": TriggerCamera, "list_recipes": ListRecipes}).items()
+            for name, kind in (kinds | {"camera/trigger": TriggerCamera}).items()
         }
+        self.voices = {name: Voice(graph.node, name) for name in (*PEERS, "cutter_interface")}
 
     def _answer(self, name, request, response):
         self.calls.append(step := request.pattern if name == "set_lights" else name)
@@ -44,6 +47,7 @@ def cell(tmp_path_factory):
         graph.start("cell", {"time_limits": LIMITS})
         graph.peers = Peers(graph)
         graph.failures = graph.listen(Failure, "failure")
+        graph.wait_for_nodes([*graph.peers.voices, "cell"])
         yield graph
 
 
@@ -88,8 +92,9 @@ def test_each_stage_has_its_time_limit(cell, stage):
     assert "deliver" not in cell.peers.calls
 
 
-def test_a_node_that_is_not_running_is_named(cell):
-    cell.node.destroy_service(cell.peers.services["camera/trigger"])
-    cell.wait(lambda: not cell.node.count_services("camera/trigger"))
+def test_nothing_is_photographed_while_a_node_is_silent_though_dds_still_lists_it(cell, monkeypatch):
+    monkeypatch.setattr(cell.peers.voices["segmentation"], "_name", "crashed")
     failure = inspect(cell).failure
-    assert (failure.code, failure.text) == (Failure.UNAVAILABLE, "camera camera is not running")
+    assert (failure.stage, failure.code) == ("segmentation", Failure.UNAVAILABLE)
+    assert failure.text == "segmentation is not running, or cannot be reached"
+    assert cell.peers.calls == ["open_hide"]

@@ -42,4 +42,4 @@ def test_every_topic_and_service_is_in_the_manual():
     made = r"(?:create_publisher|create_subscription|serve|View)\(\s*[\w.]+,\s*\"([\w/]+)\""
     found = set(re.findall(made, "\n".join(SOURCES.values())))
     assert {"table", "deliver", "overlay"} <= found
-    assert [name for name in found if not re.search(rf"[`/]{name}`", MANUAL)] == []
+    assert [name for name in found if not re.search(rf"[`/]{name.lstrip('/')}`", MANUAL)] == []
