@@ -12,6 +12,7 @@ from ladi_ros.segmentation.tones import dot, norm, tones
 SMALLEST_MM2 = 5.0
 EDGE_MM = 0.6  # half the distance over which an edge's sharpness is measured
 PLAIN_STRENGTH = 4.0  # no crease or glare stands out so far
+CLEAR_STRENGTH = 1.5
 EDGE_AREA_MM2 = 100.0  # of such a spot, about this much is sampled for its edges; of others ten times as much
 STRETCH_MM = 16.0
 
@@ -52,7 +53,7 @@ def find_spots(survey: Survey, pixels: Pixels) -> Spots:
     if (loose := np.flatnonzero(spot == 0)).size:  # the fringe of a spot lies in the cells next to it
         beside = [pixels.cell[loose] + down * busy.shape[1] + across for down in (-1, 0, 1) for across in (-1, 0, 1)]
         spot[loose] = parts.take(beside, mode="clip").max(0)
-    spot = spot.astype(np.intp)
+    spot, count = _part_opposites(spot.astype(np.intp), count, pixels, survey.mm_per_px)
 
     def mean(values: np.ndarray, weights: np.ndarray, rows: slice | np.ndarray = slice(None)) -> np.ndarray:
         total = np.bincount(spot[rows], weights, count) + 1e-12
@@ -79,6 +80,18 @@ def find_spots(survey: Survey, pixels: Pixels) -> Spots:
     halo = np.minimum(halo, _best_stretches(survey, pixels.index[sampled], spot[sampled], left, slope**2, count))
     centre = np.stack([mx, my], 1)
     return Spots(spot, area, length, centre, colour, leather, table, light, strength, halo)
+
+
+def _part_opposites(spot: np.ndarray, count: int, pixels: Pixels, mm_per_px: float) -> tuple[np.ndarray, int]:
+    """Where opposite colours touch, as white and black or green and purple do, their mean would pass for leather."""
+    clear = np.flatnonzero((pixels.strength > CLEAR_STRENGTH) & (spot > 0))
+    clear = clear[np.argsort(pixels.strength[clear])]
+    strongest = np.zeros((count, 3), np.float32)
+    strongest[spot[clear]] = pixels.contrast[clear]  # the last one stays
+    opposite = dot(pixels.contrast, strongest[spot]) < 0
+    parted = np.bincount(spot[clear], opposite[clear], count) * mm_per_px**2 > SMALLEST_MM2
+    new_number = count - 1 + parted.cumsum()
+    return np.where(opposite & parted[spot], new_number[spot], spot), count + int(parted.sum())
 
 
 def _best_stretches(
