@@ -14,7 +14,7 @@ from ladi_ros.hide import FIRST_PEN, Placement
 SPECK_MM2 = 3.0
 CRUMB_MM2 = 15.0  # of one pen inside another's stroke: a blend of colours, not a mark
 THICKEST_MM = 8.0
-PINHOLE_MM = 1.5
+PINHOLE_MM = 2.5
 SPUR_MM = 4.0
 MOST_BLOTS = 3000
 TRACING_PX = 0.7

@@ -7,13 +7,15 @@ import numpy as np
 from ladi_ros.hide import FIRST_PEN, LEATHER, WORKBENCH
 from ladi_ros.segmentation import masks, verdicts
 from ladi_ros.segmentation.classifier import Classifier
+from ladi_ros.segmentation.faint_rings import on_rings
 from ladi_ros.segmentation.ground import Ground, table_share, towards_table
 from ladi_ros.segmentation.palette import SAME_INK, Palette
 from ladi_ros.segmentation.pixels import Pixels, context_features
-from ladi_ros.segmentation.spots import find_spots
+from ladi_ros.segmentation.spots import PLAIN_STRENGTH, SMALLEST_MM2, Spots, find_spots
 from ladi_ros.segmentation.survey import Survey
 
 TABLE_FROM = 0.4  # a little under half, as the table beside a rim is often in its shadow
+CRUMB_GAP_MM = 7.0
 FADED_MM = 14.0  # this near sure ink, a weak spot of a pen's colour is a faint stretch of it
 
 
@@ -62,11 +64,34 @@ def label_candidates(
     known = np.flatnonzero(labels != LEATHER)
     labels[known], foreign = _review(survey, pixels[known], labels[known], candidates.by_rim[known], palette)
 
-    rest = np.flatnonzero(~_near(survey, pixels, labels != LEATHER, 1))
+    # The classifier may know only the fringe of a stroke, if that passes through the table's colour.
+    bold = (labels == LEATHER) & (pixels.strength > PLAIN_STRENGTH)
+    rest = np.flatnonzero(bold | ~_near(survey, pixels, labels != LEATHER, 1))
     others = find_spots(survey, pixels[rest])
     verdict, untaught = verdicts.of_unclassified(others, others.share(candidates.by_rim[rest]), palette)
     labels[rest] = verdict[others.of_pixel]
+
+    late = np.flatnonzero(_by_company(survey, candidates, labels >= FIRST_PEN, rest, others) & (labels == LEATHER))
+    pen, cosine, _ = _nearest_ink(pixels[late], palette)
+    labels[late] = np.where(cosine > SAME_INK, pen, FIRST_PEN)
     return labels, np.concatenate([foreign, others.centre[untaught]])
+
+
+def _by_company(survey: Survey, candidates: Candidates, ink: np.ndarray, rest: np.ndarray, spots: Spots) -> np.ndarray:
+    """The unusual pixels that are ink by what lies around them: crumbs of a chalk line, and parts of a ring.
+
+    `spots` are those of the pixels `rest`.
+    """
+    pixels = candidates.unusual
+    found, visible = np.zeros_like(ink), ink.copy()
+    found[rest] = verdicts.chalky(spots)[spots.of_pixel]
+    if found.any():
+        chain = pixels.chains(survey, found | ink, CRUMB_GAP_MM)
+        found &= np.isin(chain, chain[ink])
+    visible[rest] |= (spots.area > SMALLEST_MM2)[spots.of_pixel]
+    rows = np.flatnonzero(visible & ~candidates.by_rim)
+    found[rows] |= on_rings(survey, pixels[rows], ink[rows])
+    return found
 
 
 def _review(

@@ -3,8 +3,10 @@
 from dataclasses import dataclass
 from functools import cached_property
 
+import cv2
 import numpy as np
 
+from ladi_ros.segmentation import masks
 from ladi_ros.segmentation.survey import Context, Survey
 from ladi_ros.segmentation.tones import norm, tones
 
@@ -40,6 +42,13 @@ class Pixels:
     def __getitem__(self, chosen: np.ndarray) -> "Pixels":
         rows = np.flatnonzero(chosen) if chosen.dtype == bool else chosen
         return Pixels(self.index[rows], self.cell[rows], self.colours.take(rows, 0), self.context[rows])
+
+    def chains(self, survey: Survey, chosen: np.ndarray, gap_mm: float) -> np.ndarray:
+        """A number for each pixel, which chosen ones share if only such gaps lie between them."""
+        cells = np.zeros(survey.cells.shape[:2], bool)
+        cells.flat[self.cell[chosen]] = True
+        joined = masks.grow(cells, round(gap_mm / 2 / survey.cell_mm))
+        return cv2.connectedComponents(joined.view(np.uint8))[1].ravel()[self.cell]
 
     @cached_property
     def contrast(self) -> np.ndarray:

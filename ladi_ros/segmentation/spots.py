@@ -31,6 +31,7 @@ class Spots:
     light: np.ndarray
     strength: np.ndarray
     halo: np.ndarray  # the share of its contrast that is still there just outside its edge
+    fill: np.ndarray  # the share that it covers of the cells that it touches
 
     @property
     def hue(self) -> np.ndarray:
@@ -45,7 +46,7 @@ class Spots:
 
 def find_spots(survey: Survey, pixels: Pixels) -> Spots:
     """Spot 0 collects the pixels that are too scattered to belong to any."""
-    cells, counts = np.unique(pixels.cell, return_counts=True)
+    cells, of_cell, counts = np.unique(pixels.cell, return_inverse=True, return_counts=True)
     busy = np.zeros(survey.cells.shape[:2], np.uint8)
     busy.flat[cells[counts >= 0.2 * survey.cell_px**2]] = 1
     count, parts = cv2.connectedComponents(busy)
@@ -79,7 +80,8 @@ def find_spots(survey: Survey, pixels: Pixels) -> Spots:
     halo = np.sqrt(mean(left[:, None], slope**2, sampled)[:, 0])
     halo = np.minimum(halo, _best_stretches(survey, pixels.index[sampled], spot[sampled], left, slope**2, count))
     centre = np.stack([mx, my], 1)
-    return Spots(spot, area, length, centre, colour, leather, table, light, strength, halo)
+    touched = np.bincount(spot, 1 / counts[of_cell], count) * survey.cell_mm**2
+    return Spots(spot, area, length, centre, colour, leather, table, light, strength, halo, area / (touched + 1e-9))
 
 
 def _part_opposites(spot: np.ndarray, count: int, pixels: Pixels, mm_per_px: float) -> tuple[np.ndarray, int]:

@@ -10,7 +10,7 @@ import numpy as np
 from ladi_ros.hide import FIRST_PEN, LEATHER, WORKBENCH
 from ladi_ros.segmentation.palette import SAME_INK, Palette, likeness
 from ladi_ros.segmentation.spots import PLAIN_STRENGTH, Spots
-from ladi_ros.segmentation.tones import norm
+from ladi_ros.segmentation.tones import norm, tones
 
 SMALLEST_HOLE_MM2 = 7.0
 SMALLEST_FRAGMENT_MM2 = 10.0  # of a known pen
@@ -25,12 +25,24 @@ def surely_ink(spots: Spots) -> np.ndarray:
     coloured = (spots.hue > OTHER_HUE) & (spots.strength > 1.8)
     widest_halo = np.maximum(np.where(spots.area > STROKE_MM2, 0.22, 0.14), 0.1 * (spots.strength - 0.5))
     crisp = (spots.strength > 1.3) & (spots.halo < widest_halo)
-    dot = (spots.strength > 1.2) & (spots.area > 0.75 * spots.length**2) & (spots.halo < 0.3)  # round and solid
+    round_and_solid = spots.area > 0.75 * spots.length**2
+    dot = round_and_solid & (spots.strength > 1.2) & (spots.halo < np.maximum(0.3, 0.17 * spots.strength))
     return (
         (spots.area > SMALLEST_MARK_MM2)
         & (coloured | crisp | dot | (spots.strength > PLAIN_STRENGTH))
         & (norm(spots.colour - spots.leather) > 20)
     )
+
+
+def chalky(spots: Spots) -> np.ndarray:
+    """Chalk has no crisp edge, but is bright and speckled."""
+    bright = (spots.strength > 1.5) & (tones(spots.colour)[:, 0] > tones(spots.leather)[:, 0])
+    return bright & (spots.area > SMALLEST_FRAGMENT_MM2) & (spots.fill < 0.47) & (spots.halo < 0.55)
+
+
+def _chalk_line(spots: Spots, by_rim: np.ndarray) -> np.ndarray:
+    """Glare is speckled too, but comes in clouds, and along a curled rim."""
+    return chalky(spots) & (spots.area > STROKE_MM2) & (spots.area < 0.15 * spots.length**2) & (by_rim < 0.1)
 
 
 def shows_a_pen(spots: Spots) -> np.ndarray:
@@ -66,6 +78,7 @@ def of_classified(
     ink = (
         (cosine > SAME_INK - 0.1) & (strong | faint | doubtful) | table & (spots.length >= longest) | surely_ink(spots)
     )
+    ink |= _chalk_line(spots, by_rim)
     weak = (cosine > SAME_INK) & (spots.area > SMALLEST_HOLE_MM2) & (spots.halo < 0.33)
     return np.where(opening, WORKBENCH, np.where(ink, np.maximum(pen, FIRST_PEN), LEATHER)), pen * weak
 
@@ -75,5 +88,7 @@ def of_unclassified(spots: Spots, by_rim: np.ndarray, palette: Palette) -> tuple
     pen, cosine, _ = palette.nearest(spots.colour, spots.leather, spots.light)
     verdict = np.where(cosine > SAME_INK, pen, FIRST_PEN)  # ink of no known grade takes the worst
     verdict[shows_table(spots) & (spots.length < SLIT_MM)] = WORKBENCH
-    verdict[~surely_ink(spots) | (by_rim > 0.7)] = LEATHER
+    # A frayed or curled rim stands out too, but has neither sharp edges nor a vivid colour.
+    stroke = (spots.area > STROKE_MM2) & (spots.strength > 2) & ((spots.halo < 0.2) | (spots.hue > 2 * OTHER_HUE))
+    verdict[~(surely_ink(spots) | _chalk_line(spots, by_rim)) | (by_rim > 0.7) & ~stroke] = LEATHER
     return verdict, (verdict != LEATHER) & (cosine <= SAME_INK) & shows_a_pen(spots)
