@@ -71,7 +71,10 @@ class Desk:
 
     async def _save(self, hide_map: HideMap, note: str) -> None:
         hide, stored = await asyncio.to_thread(self._cell.edit, self.dossier.hide, hide_map, note)
-        self.dossier = replace(self.dossier, hide=hide, hide_map=stored)
+        if hide.state == self.dossier.hide.state:
+            self.dossier = replace(self.dossier, hide=hide, hide_map=stored)
+        else:  # its file was taken back from the hot folder
+            await self._read()
 
     async def _read(self) -> None:
         self.dossier = await asyncio.to_thread(self._cell.dossier, self.dossier.hide.capture_id)

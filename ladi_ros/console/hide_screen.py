@@ -22,7 +22,7 @@ DECISIONS = {  # its button, its icon, its question, and what follows
 }
 SENDS = ("release_hide", "redeliver_hide", "cutter_ready")
 OUTDATED = "This id has been inspected again since, so this map can no longer be sent."
-SETTLED_BY_LOOKING = {"untaught_ink"}  # every other reason asks for something to be done at the table or the cutter
+SETTLED_BY_LOOKING = {"untaught_ink", "edited"}  # the others ask for something to be done at the table or the cutter
 
 
 class HideScreen(ui.element, default_classes="screen split"):

@@ -95,6 +95,7 @@ class StoreServices:
     def _change(self, act: Callable[[Record, Any], object], request: Any, response: Any) -> None:
         try:
             act(self._database.get(request.capture_id, request.revision), request)
+            self._dispatch.courier.recall()
         except Conflict:
             response.conflict = True
             raise

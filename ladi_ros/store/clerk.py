@@ -13,7 +13,7 @@ from ladi_ros.export.results import OVERLAY, has_result, result_folders, write_r
 from ladi_ros.store.database import Database
 from ladi_ros.store.record import Record
 from ladi_ros.store.settings import StoreSettings
-from ladi_ros.store.shelf import Shelf
+from ladi_ros.store.shelf import CLOSED, Shelf
 
 
 class Clerk:
@@ -45,7 +45,7 @@ class Clerk:
     def keep_later(self, record: Record, image: np.ndarray | None) -> None:
         """Waits for earlier work first, so that frames never pile up in memory."""
         self.finish()
-        if image is not None and self._settings.keep_images:
+        if image is not None and (self._settings.keep_images or record.state not in CLOSED):
             self._later(lambda: self.shelf.keep_image(record, image))
         self._later(self.prune)
 

@@ -8,13 +8,14 @@ import threading
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
-from typing import Protocol
+from typing import Any, Protocol
 
 from ladi_ros.errors import LadiError
 from ladi_ros.export.formats import SUFFIXES, cutter_file
 from ladi_ros.export.profile import Profile
 from ladi_ros.hide import Reason
 from ladi_ros.store.database import Conflict, Database
+from ladi_ros.store.recall import take_back
 from ladi_ros.store.record import DELIVERED, HELD, PENDING, SENDING, Record, Search
 
 UNCONFIRMED = "unconfirmed"
@@ -37,11 +38,11 @@ class Courier:
         link: Link,
         profile: Profile,
         stem: Callable[[Record], str],
-        withdraw_earlier: Callable[[Record], None],
+        on_recall: Callable[[Record], None],
     ) -> None:
         self._database, self._link, self._profile, self._stem = database, link, profile, stem
-        self._withdraw_earlier = withdraw_earlier
-        self._one_at_a_time = threading.Lock()
+        self._on_recall = on_recall
+        self._one_at_a_time = threading.RLock()
         self._arrived: set[str] = set()  # known to have arrived, while a full disk keeps the store from saying so
         self.fault = ""  # why the latest attempt failed
 
@@ -51,6 +52,7 @@ class Courier:
             with self._one_at_a_time:
                 for record in self._database.search(Search(states=(SENDING,))):
                     self._settle(record, "the cutter interface was interrupted")
+            self.recall()
             if not (pending := self._database.search(Search(states=(PENDING,)))):
                 self.fault = ""
             for record in [] if self._link.needs_operator else reversed(pending):
@@ -58,6 +60,14 @@ class Courier:
                     self.send(record)
         except (LadiError, OSError) as error:
             self.fault = str(error)
+
+    def recall(self) -> None:
+        """Take back every file that is to go. Never during a send, which may give a new job such a file's name."""
+        if self._database.to_recall():
+            with self._one_at_a_time:
+                for record in self._database.to_recall():
+                    if record.state != SENDING and (now := take_back(self._database, record)).state != record.state:
+                        self._on_recall(now)
 
     def send(self, seen: Record) -> bool:
         """Offer a pending hide. False if the cutter is not ready for it."""
@@ -69,7 +79,9 @@ class Courier:
             hide_map = self._database.hide_map(seen.capture_id)
             if hide_map is None or hide_map.status != "ready":
                 raise Conflict(f"hide {seen.name!r} is not ready")
-            self._withdraw_earlier(seen)  # a hot folder that was away may be back with an outdated file
+            self.recall()  # a hot folder that was away may be back with an outdated file
+            if (record := self._database.get(seen.capture_id)).recall:
+                raise LadiError(f"the earlier job {record.file} cannot be taken back; remove it")
             try:
                 return cutter_file(hide_map, self._profile)
             except Exception as error:  # left pending, it would stand in the way of every later hide
@@ -97,11 +109,12 @@ class Courier:
 
     def _settle(self, record: Record, cause: str) -> None:
         arrived = record.capture_id in self._arrived or self._link.arrived(record.receipt)
+        out: dict[str, Any] = {"receipt": "", "jobs_out": record.jobs_out + 1}
         if arrived:
-            self._database.change(record, DELIVERED, record.file or "the cutter has it", receipt="")
+            self._database.change(record, DELIVERED, record.file or "the cutter has it", **out)
             self._arrived.discard(record.capture_id)
         elif arrived is False:
-            self._database.change(record, PENDING, f"not sent: {cause}", receipt="", file="")
+            self._database.change(record, PENDING, f"not sent: {cause}", receipt="", file="", recall="")
         elif hide_map := self._database.hide_map(record.capture_id):
             reason = Reason(UNCONFIRMED, f"The cutter may or may not have this hide; look there first ({cause}).")
-            self._database.change(record, HELD, reason.text, replace(hide_map, reasons=(reason,)), receipt="")
+            self._database.change(record, HELD, reason.text, replace(hide_map, reasons=(reason,)), **out)

@@ -23,7 +23,7 @@ CREATE TABLE hides (
     stamp_ns INTEGER, recipe TEXT, recipe_digest TEXT, calibration TEXT, calibration_digest TEXT, expected_species TEXT,
     state TEXT, revision INTEGER, note TEXT, deadline REAL, species TEXT, gross_mm2 REAL, usable_mm2 REAL,
     was_held INTEGER, has_image INTEGER, mm_per_px REAL, origin_x_mm REAL, origin_y_mm REAL,
-    stem TEXT, file TEXT, receipt TEXT
+    stem TEXT, file TEXT, recall TEXT, jobs_out INTEGER, receipt TEXT
 );
 CREATE INDEX by_state ON hides (state);
 CREATE INDEX by_id ON hides (hide_id);
@@ -32,6 +32,7 @@ CREATE INDEX by_time ON hides (time);
 CREATE INDEX by_stem ON hides (stem);
 CREATE INDEX by_file ON hides (file);
 CREATE INDEX with_image ON hides (number) WHERE has_image;
+CREATE INDEX to_recall ON hides (number) WHERE recall != '';
 CREATE TABLE events (
     capture_id TEXT, revision INTEGER, time REAL, state TEXT, note TEXT, hide_map TEXT,
     PRIMARY KEY (capture_id, revision)
@@ -70,6 +71,12 @@ class Database:
     def close(self) -> None:
         with self._lock:
             self._sql.close()
+
+    @contextmanager
+    def undisturbed(self) -> Iterator[None]:
+        """No other thread changes the store between the calls in this block."""
+        with self._lock:
+            yield
 
     def add(self, record: Record, note: str, hide_map: HideMap | None = None) -> Record:
         record = _summed_up(replace(record, time=time.time(), revision=1, note=note), hide_map)
@@ -119,11 +126,13 @@ class Database:
         where, values = _conditions(search)
         return self._rows(f"SELECT count(*) FROM hides {where}", *values)[0][0]
 
-    def namesakes(self, record: Record) -> list[Record]:
+    def with_id_of(self, record: Record) -> list[Record]:
         """The newest first."""
         same_id = "SELECT number FROM hides WHERE folded(hide_id) = ?"  # on its own, this reads only the index
-        found = self._records(f"WHERE number IN ({same_id}) ORDER BY number DESC", folded(record.hide_id) or None)
-        return [other for other in found if other.is_namesake(record)]
+        return self._records(f"WHERE number IN ({same_id}) ORDER BY number DESC", folded(record.hide_id) or None)
+
+    def to_recall(self) -> list[Record]:
+        return self._records("WHERE recall != ''")
 
     def with_images(self) -> list[Record]:
         """The newest first."""

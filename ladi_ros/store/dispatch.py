@@ -46,7 +46,7 @@ class Dispatch:
             for left_by_a_crash in folder.glob(".*.partial"):
                 left_by_a_crash.unlink(missing_ok=True)
         self.clerk = Clerk(self.database, settings)
-        self.courier = Courier(self.database, link, profile, self.clerk.stem, self._withdraw_earlier)
+        self.courier = Courier(self.database, link, profile, self.clerk.stem, self.clerk.refile_later)
         self._link, self._sender = link, ThreadPoolExecutor(1, "courier")
         self._round: Future | None = None
         self._unrecorded: dict[str, tuple[Record, str]] = {}  # failures that wait for room on the disk
@@ -69,10 +69,7 @@ class Dispatch:
         for other in self.database.search(Search(states=(INSPECTING,))):
             self.database.annotate(other.capture_id, deadline=min(other.deadline, time.time() + PATIENCE))
         capture = replace(capture, state=INSPECTING, deadline=time.time() + time_limit)
-        self._withdraw_earlier(record := self.database.add(capture, "opened by a goal"))
-        if any(other.state == SENDING for other in namesakes.earlier(self.database, record)):
-            wait([self._sender.submit(lambda: None)], PATIENCE)  # it may yet land in the hot folder
-            self._withdraw_earlier(record)
+        self._withdraw(namesakes.earlier(self.database, self.database.add(capture, "opened by a goal")))
 
     def opened(self, capture_id: str) -> Record:
         record = self.database.get(capture_id)
@@ -84,14 +81,8 @@ class Dispatch:
         """Record an opened capture's map, then send or hold it. If this raises, the cutter has got nothing."""
         record = self.opened(capture.capture_id)
         check_shapes(hide_map)
-        self._withdraw_earlier(record)
-        reasons, superseded = namesakes.weigh(self.database, record, hide_map)
-        hide_map = replace(hide_map, reasons=(*hide_map.reasons, *reasons))
+        hide_map = self._settle_with_earlier(record, hide_map)
         fields = {name: getattr(capture, name) for name in FROM_CAPTURE}
-        for other in superseded:
-            self.clerk.finish()  # the new result files take the place of those that it may still be moving
-            with suppress(Conflict):  # the operator was quicker
-                fields["stem"] = review.reject(self.database, other, "superseded by a later inspection").stem
         if held := hide_map.status == "held":
             image = self._take_picture(record, table, keep=True)
             record = self.database.change(record, HELD, _why_held(hide_map), hide_map, **fields)
@@ -109,7 +100,10 @@ class Dispatch:
     def file(self, capture: Record, hide_map: HideMap, table: FetchTable) -> tuple[Record, list[Path]]:
         """End a capture that no goal opened, as files in the output folder."""
         self._check_room()
-        record, held = self.database.add(capture, "came with no goal", hide_map), hide_map.status == "held"
+        record = self.database.add(capture, "came with no goal", hide_map)
+        if (weighed := self._settle_with_earlier(record, hide_map)).reasons != hide_map.reasons:
+            record, hide_map = self.database.change(record, INSPECTING, "its id is not new", weighed), weighed
+        held = hide_map.status == "held"
         image = self._take_picture(record, table, keep=held)
         files = self.clerk.file(record.capture_id, image)
         record = self.database.change(record, *((HELD, _why_held(hide_map)) if held else (FILED, "ready")))
@@ -158,9 +152,24 @@ class Dispatch:
             self.clerk.shelf.keep_image(record, image)
         return image
 
-    def _withdraw_earlier(self, record: Record) -> None:
-        for withdrawn in namesakes.withdraw_earlier(self.database, record):
-            self.clerk.refile_later(withdrawn)
+    def _settle_with_earlier(self, record: Record, hide_map: HideMap) -> HideMap:
+        """Put the new map in the place of earlier ones of its id. Returns it, held if they give cause."""
+        self._withdraw(others := namesakes.earlier(self.database, record, hide_map))
+        reasons, superseded = namesakes.weigh(self.database, others, hide_map)
+        for other in superseded:
+            self.clerk.finish()  # the new result files take the place of those that it may still be moving
+            with suppress(Conflict):  # the operator was quicker
+                stem = review.reject(self.database, other, "superseded by a later inspection").stem
+                self.database.annotate(record.capture_id, stem=stem)
+        return replace(hide_map, reasons=(*hide_map.reasons, *reasons))
+
+    def _withdraw(self, records: list[Record]) -> None:
+        if any(record.state == SENDING for record in records):
+            wait([self._sender.submit(lambda: None)], PATIENCE)  # it may yet land, or come back as pending
+        for record in records:
+            if held := namesakes.withdraw(self.database, record):
+                self.clerk.refile_later(held)
+        self.courier.recall()
 
     def _record_failures(self) -> None:
         with suppress(LadiError):

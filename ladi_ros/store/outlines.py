@@ -9,7 +9,7 @@ STEPS_DEG = (5.0, 0.5, 0.05)
 
 
 def same_shape(one: shapely.Polygon, other: shapely.Polygon) -> bool:
-    return mismatch(one, other) < SAME_SHAPE
+    return abs(one.area - other.area) < SAME_SHAPE * one.area and mismatch(one, other) < SAME_SHAPE
 
 
 def mismatch(one: shapely.Polygon, other: shapely.Polygon) -> float:

@@ -52,7 +52,9 @@ class Record:
     origin_y_mm: float = 0.0
 
     stem: str = ""  # of its files in the output folder
-    file: str = ""  # in the hot folder
+    file: str = ""  # in the hot folder, unless the cutter has taken it since
+    recall: str = ""  # why that file is to be taken back, until it has been
+    jobs_out: int = 0  # how many jobs the cutter has had, or may have, that were not taken back
     receipt: str = ""  # while sending: what the link needs to tell, even after a crash, whether the job arrived
 
     def is_namesake(self, other: "Record") -> bool:

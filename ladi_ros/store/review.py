@@ -6,18 +6,21 @@ from ladi_ros.errors import LadiError
 from ladi_ros.hide import HideMap, Reason
 from ladi_ros.store.courier import UNCONFIRMED
 from ladi_ros.store.database import Database
-from ladi_ros.store.namesakes import withdraw_file
+from ladi_ros.store.recall import DECIDED, EDITED
 from ladi_ros.store.record import DELIVERED, FILED, HELD, PENDING, REJECTED, Record
+
+CUTTER_IS_BEHIND = "edited; the cutter has the earlier map"
 
 
 def edit(database: Database, seen: Record, edited: HideMap, note: str = "") -> Record:
-    """Keep new shapes beside the earlier ones. A held hide stays held, and a delivered one is not sent again."""
+    """Keep new shapes beside the earlier ones. A held hide stays held, and a delivered one's file is to be recalled."""
     current = _map(database, seen, "edited", HELD, PENDING, FILED, DELIVERED)
     if edited.outline is None and current.outline is not None:
         raise LadiError("the edited map has no outline")
-    what = "edited; the cutter has the earlier map" if seen.state == DELIVERED else "edited"
     edited = replace(edited, reasons=current.reasons, species=current.species)
-    return database.change(seen, seen.state, _noted(what, note), edited)
+    if seen.state == DELIVERED:
+        return _recalling(database, seen, EDITED.code, DELIVERED, _noted(CUTTER_IS_BEHIND, note), edited)
+    return database.change(seen, seen.state, _noted("edited", note), edited)
 
 
 def release(database: Database, seen: Record, note: str = "") -> Record:
@@ -25,19 +28,19 @@ def release(database: Database, seen: Record, note: str = "") -> Record:
     if hide_map.outline is None:
         raise LadiError(f"hide {seen.name!r} has no outline to cut; inspect it again")
     _refuse_if_outdated(database, seen)
-    return _decide(database, seen, PENDING, _noted("released", note), replace(hide_map, reasons=()))
+    return _recalling(database, seen, DECIDED, PENDING, _noted("released", note), replace(hide_map, reasons=()))
 
 
 def reject(database: Database, seen: Record, note: str = "") -> Record:
     hide_map = _map(database, seen, "rejected", HELD, PENDING, FILED)
     reasons = (*hide_map.reasons, Reason("rejected", _noted("Rejected", note)))
-    return _decide(database, seen, REJECTED, _noted("rejected", note), replace(hide_map, reasons=reasons))
+    return _recalling(database, seen, DECIDED, REJECTED, _noted("rejected", note), replace(hide_map, reasons=reasons))
 
 
 def redeliver(database: Database, seen: Record, note: str = "") -> Record:
     _map(database, seen, "redelivered", DELIVERED)
     _refuse_if_outdated(database, seen)
-    return _decide(database, seen, PENDING, _noted("redelivery asked for", note))
+    return _recalling(database, seen, DECIDED, PENDING, _noted("redelivery asked for", note))
 
 
 def confirm(database: Database, seen: Record, note: str = "") -> Record:
@@ -45,20 +48,24 @@ def confirm(database: Database, seen: Record, note: str = "") -> Record:
     hide_map = _map(database, seen, "confirmed", HELD)
     if [reason.code for reason in hide_map.reasons] != [UNCONFIRMED]:
         raise LadiError(f"hide {seen.name!r} was never sent, so there is nothing to confirm")
-    return database.change(seen, DELIVERED, _noted("arrival confirmed", note), replace(hide_map, reasons=()))
+    what = f"{CUTTER_IS_BEHIND}; arrival confirmed" if seen.note.startswith("edited") else "arrival confirmed"
+    return database.change(seen, DELIVERED, _noted(what, note), replace(hide_map, reasons=()))
 
 
 def _refuse_if_outdated(database: Database, seen: Record) -> None:
-    for other in database.namesakes(seen):
+    for other in database.with_id_of(seen):
         if other.number > seen.number and other.outdates(seen):
             raise LadiError(
                 f"hide {seen.name!r} has been inspected again since ({other.state}); use that result, or inspect anew"
             )
 
 
-def _decide(database: Database, seen: Record, state: str, note: str, hide_map: HideMap | None = None) -> Record:
-    withdrawn = withdraw_file(database.get(seen.capture_id, seen.revision))
-    return database.change(seen, state, withdrawn + note, hide_map, file="")
+def _recalling(
+    database: Database, seen: Record, why: str, state: str, note: str, hide_map: HideMap | None = None
+) -> Record:
+    with database.undisturbed():
+        now = database.get(seen.capture_id)
+        return database.change(seen, state, note, hide_map, recall=(now.recall or why) if now.file else "")
 
 
 def _map(database: Database, seen: Record, verb: str, *states: str) -> HideMap:

@@ -147,7 +147,7 @@ def test_a_replayed_map_cuts_nothing(line):
     (line.cell.folder / "cutter/hide-8.dxf").unlink()
     before, player = cut(line), line.publisher(HideMap, "hide_map", qos.EVENTS, subscribers=2)
     player.publish(recorded)
-    recorded.capture.id = "from another line"
+    recorded.capture.id, recorded.capture.hide_id = "from another line", "theirs"
     player.publish(recorded)
     assert states(line, recorded.capture) == [Outcome.FILED]
     assert cut(line) == before

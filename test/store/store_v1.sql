@@ -25,9 +25,9 @@ CREATE TABLE hides (
     stamp_ns INTEGER, recipe TEXT, recipe_digest TEXT, calibration TEXT, calibration_digest TEXT, expected_species TEXT,
     state TEXT, revision INTEGER, note TEXT, deadline REAL, species TEXT, gross_mm2 REAL, usable_mm2 REAL,
     was_held INTEGER, has_image INTEGER, mm_per_px REAL, origin_x_mm REAL, origin_y_mm REAL,
-    stem TEXT, file TEXT, receipt TEXT
+    stem TEXT, file TEXT, recall TEXT, jobs_out INTEGER, receipt TEXT
 );
-INSERT INTO "hides" VALUES(1,'d5cd890ecc734b8d940f10dbf1844af4','A','L',1.79869920211546587942e+09,0,'','','','','','held',2,'Ink of a colour that was not taught.',1.7986998021154389382e+09,'',37400.0,37400.0,1,0,1.0,0.0,0.0,'A','','');
+INSERT INTO "hides" VALUES(1,'d5cd890ecc734b8d940f10dbf1844af4','A','L',1.79869920211546587942e+09,0,'','','','','','held',2,'Ink of a colour that was not taught.',1.7986998021154389382e+09,'',37400.0,37400.0,1,0,1.0,0.0,0.0,'A','','',0,'');
 CREATE INDEX by_state ON hides (state);
 CREATE INDEX by_id ON hides (hide_id);
 CREATE INDEX by_lot ON hides (lot);
@@ -35,6 +35,7 @@ CREATE INDEX by_time ON hides (time);
 CREATE INDEX by_stem ON hides (stem);
 CREATE INDEX by_file ON hides (file);
 CREATE INDEX with_image ON hides (number) WHERE has_image;
+CREATE INDEX to_recall ON hides (number) WHERE recall != '';
 DELETE FROM "sqlite_sequence";
 INSERT INTO "sqlite_sequence" VALUES('hides',1);
 COMMIT;

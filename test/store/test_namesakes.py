@@ -7,7 +7,7 @@ from dataclasses import replace
 import pytest
 import shapely
 from export.readers import read_dxf
-from export.samples import HELD, OTHER_HIDE, READY
+from export.samples import HELD, OTHER_HIDE, READY, fetch_table
 from shapely import affinity
 
 from ladi_ros.devices.cutters.live import LiveLink
@@ -15,7 +15,8 @@ from ladi_ros.devices.cutters.settings import LinkSettings
 from ladi_ros.devices.cutters.simulated import SimulatedCutter
 from ladi_ros.errors import LadiError
 from ladi_ros.hide import HideMap, Reason, Zone
-from ladi_ros.store import dispatch, namesakes, review
+from ladi_ros.store import dispatch, review
+from ladi_ros.store.record import Record
 from ladi_ros.store.report import hide_sheet, lot_table
 
 ONE_MORE_MARK = replace(READY, zones=(*READY.zones, Zone(shapely.box(30, 100, 50, 120), 3, "ring")))
@@ -48,6 +49,27 @@ def test_the_same_hide_replaces_its_waiting_file_and_the_store_says_so(office, h
 def test_another_lot_is_no_namesake(office):
     first, _ = office.inspect("A", lot="1"), office.inspect("A", OTHER_HIDE, lot="2")
     assert office.visible() == ["A.dxf", "A~2.dxf"] and office.now(first) == first
+
+
+def test_the_same_hide_under_a_corrected_lot_replaces_its_waiting_file(office):
+    first, second = office.inspect("A", lot="L1"), office.inspect("A", TURNED, lot="L-1")
+    assert (office.now(first).state, second.state, office.visible()) == ("rejected", "delivered", ["A.dxf"])
+
+
+def test_a_zone_that_the_operator_drew_is_not_dropped_by_inspecting_again(office):
+    drawn = review.edit(office.database, office.inspect("A", replace(READY, reasons=HELD.reasons)), ONE_MORE_MARK)
+    office.dispatch.send(review.release(office.database, drawn))
+    assert why(office, office.inspect("A")) == ["edited_before"] and not office.visible()
+
+
+@pytest.mark.parametrize("taken", [False, True])
+def test_a_capture_without_a_goal_counts_too(office, taken):
+    office.inspect("A")
+    if taken:
+        take(office)
+    second, _ = office.dispatch.file(Record("later", "A"), ONE_MORE_MARK, fetch_table)
+    assert not office.visible()
+    assert why(office, second) == ["already_sent"] if taken else second.state == "filed"
 
 
 @pytest.mark.parametrize("pending", [False, True])
@@ -122,7 +144,7 @@ def test_a_file_that_was_on_its_way_is_withdrawn_when_it_lands(office, monkeypat
     office.dispatch.retry()
     assert begun.wait(60)
     office.open("A")
-    assert not office.visible() and office.now(first).note.startswith(namesakes.WITHDRAWN)
+    assert not office.visible() and why(office, first) == ["inspected_again"]
 
 
 def test_a_file_on_a_share_that_was_away_is_withdrawn_before_the_new_one_is_sent(office):

@@ -37,12 +37,33 @@ def test_nobody_releases_or_overwrites_an_edit_that_they_have_not_seen(office):
 
 def test_a_delivered_hide_goes_again_only_on_request(office):
     delivered = office.inspect("A")
-    first = (office.hot / "A.dxf").read_bytes()
+    (office.hot / "A.dxf").unlink()
     edited = review.edit(office.database, delivered, replace(READY, holes=()))
     office.restart()
-    assert (office.hot / "A.dxf").read_bytes() == first
+    assert (office.visible(), office.now(edited).note) == ([], review.CUTTER_IS_BEHIND)
     office.dispatch.send(review.redeliver(office.database, edited))
     assert office.visible() == ["A.dxf"] and b"HOLE" not in (office.hot / "A.dxf").read_bytes()
+
+
+def test_an_edit_takes_back_the_file_that_the_cutter_has_not_taken(office):
+    edited = review.edit(office.database, office.inspect("A"), replace(READY, holes=()))
+    office.restart()
+    assert (office.visible(), office.now(edited).state) == ([], "held")
+    office.dispatch.send(review.release(office.database, office.now(edited)))
+    assert office.visible() == ["A.dxf"] and b"HOLE" not in (office.hot / "A.dxf").read_bytes()
+
+
+@pytest.mark.parametrize("rejected", [False, True])
+def test_a_file_on_a_share_that_is_away_is_taken_back_when_that_returns(office, rejected):
+    edited = review.edit(office.database, office.inspect("A"), replace(READY, holes=()))
+    away = office.hot.rename(office.hot.with_name("away"))
+    pending = review.redeliver(office.database, edited)
+    if rejected:
+        review.reject(office.database, pending)
+    office.restart()
+    away.rename(office.hot)
+    office.restart()
+    assert [b"HOLE" in (office.hot / name).read_bytes() for name in office.visible()] == [False] * (not rejected)
 
 
 def test_a_rejected_hides_results_move_to_held(office):
