@@ -1,7 +1,7 @@
 """From cameras' frames to files. The other launch files include this one, and add to `nodes`."""
 
 import shlex
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 
 from launch import Action, LaunchContext, LaunchDescription
 from launch.actions import DeclareLaunchArgument, ExecuteProcess, OpaqueFunction, Shutdown
@@ -46,7 +46,9 @@ def generate_launch_description() -> LaunchDescription:
 def _processes(context: LaunchContext) -> list[Action]:
     arguments = context.launch_configurations
     names = arguments["nodes"].replace(",", " ").split()
-    file = CellFile(Path(arguments["config"]), arguments["namespace"].strip("/"))
+    # As for any node, a relative namespace lies within the one that an including file has pushed.
+    cell = PurePosixPath("/", arguments.get("ros_namespace") or "", arguments["namespace"])
+    file = CellFile(Path(arguments["config"]), str(cell).strip("/"))
     config, cameras = file.path, file.settings(CellSettings, "cell").cameras
     check_sections(file, cameras)
     if "camera_driver" in names:
@@ -61,7 +63,7 @@ def _processes(context: LaunchContext) -> list[Action]:
     def node(name: str, camera: str = "", **overrides: str) -> Node:
         overrides["calibration"] = arguments["calibration"]
         given = [{key: ParameterValue(text, value_type=str)} for key, text in overrides.items() if text]
-        namespace = "/" + f"{arguments['namespace']}/{camera}".strip("/")
+        namespace = str(cell / camera)
         return Node(
             package="ladi_ros", executable=name, name=name, namespace=namespace, parameters=[config, *given], **options
         )
@@ -70,6 +72,6 @@ def _processes(context: LaunchContext) -> list[Action]:
     if arguments["record"]:
         processes.append(node("recorder", bag=arguments["record"]))
     if arguments["console"] == "true":
-        words = [f"--namespace={arguments['namespace']}", *shlex.split(arguments["console_options"])]
+        words = [f"--namespace={cell}", *shlex.split(arguments["console_options"])]
         processes.append(ExecuteProcess(cmd=["ladi", "console", *words], **options))
     return processes

@@ -140,6 +140,7 @@ class Cell(LadiNode):
         job.call_roll(self.voice, STORE)  # first, so that the store has a record of whatever fails next
         job.ask(Progress.DELIVERY, self._open_hide, self._announcement(job), "cutter_interface")()
         job.call_roll(self.voice, self._photographers | VISION | STORE)
+        self._wait_for_recorder(job)
         species = self._ask_species(job)
         lights_off = self._photograph(job, begin)
         for stage in (Progress.PREPROCESSING, Progress.SEGMENTATION):
@@ -174,6 +175,12 @@ class Cell(LadiNode):
         except Exception:
             self._lights.remove_pending_request(self._lights.call_async(off))
             raise
+
+    def _wait_for_recorder(self, job: Job) -> None:
+        """If there is one. It may be starting or restarting, but must never stop the cell."""
+        listed = ("recorder", self.get_namespace()) in self.get_node_names_and_namespaces()
+        if listed and job.absent(self.voice.call([*self._photographers, *VISION, *STORE, "recorder"])):
+            self.get_logger().warning(f"the recorder does not answer, so the bag may lack {job.capture.hide_id!r}")
 
     def _follow(self, job: Job, begin: Begin, stage: str) -> None:
         begin(stage)

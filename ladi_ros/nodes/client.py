@@ -95,8 +95,8 @@ class Client:
     def wait_for_nodes(self, names: Iterable[str], seconds: float = 120.0) -> None:
         """Until each of these nodes, named within the namespace, reaches those after it, and us."""
         names = list(names)
-        missing = self._voice.call(names)
-        self.wait(lambda: not missing(), ", ".join(names), seconds)
+        call = self._voice.call(names)
+        self.wait(lambda: not call.missing(), ", ".join(names), seconds)
 
     def listen(self, kind: Any, topic: str, profile: Any = qos.EVENTS, publishers: int = 1) -> list[Any]:
         """A list that grows with every message, once that many publishers are connected."""

@@ -184,8 +184,8 @@ class ConsoleClient:
         return response
 
     def _reach(self, node: str) -> None:
-        missing = self._voice.call([node])
-        self._wait(node, lambda: not missing())
+        call = self._voice.call([node])
+        self._wait(node, lambda: not call.missing())
 
     def _wait(self, node: str, is_done: Callable[[], bool], seconds: float = PATIENCE_S) -> None:
         deadline = time.monotonic() + seconds

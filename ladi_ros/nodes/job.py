@@ -10,7 +10,7 @@ from rclpy.client import Client
 
 from ladi_ros.msg import Capture, Failure, HideMap
 from ladi_ros.nodes.messages import header
-from ladi_ros.nodes.roll_call import Voice
+from ladi_ros.nodes.roll_call import Call, Voice
 from ladi_ros.nodes.settings import TimeLimits
 
 POLL_S = 0.05  # for what sends no news, such as shutdown
@@ -35,6 +35,7 @@ class Job:
         self._deciding = threading.Lock()
         self._news = threading.Event()
         self._calls: list[tuple[Client, Any]] = []
+        self._roll_calls: list[Call] = []
 
     def notify(self, *_: object) -> None:
         self._news.set()
@@ -57,14 +58,17 @@ class Job:
 
     def call_roll(self, voice: Voice, stages: Mapping[str, str]) -> None:
         """Wait until each of these nodes reaches the ones after it. `stages` says what fails without each."""
-        missing, absent = voice.call(stages), ""
-
-        def all_present() -> bool:
-            nonlocal absent
-            return not (absent := missing())
-
-        if not self._wait(all_present, time.monotonic() + self._limits.connect_s, ROLL_POLL_S):
+        if absent := self.absent(call := voice.call(stages)):
             raise self._unavailable(stages[absent], re.sub("(.*)/camera_driver", r"camera \1", absent))
+        self._roll_calls.append(call)
+        # A twin may answer just after the roll is complete, so the earlier calls are looked at again.
+        for twin in filter(None, (call.doubled() for call in self._roll_calls)):
+            raise self.failed(self.stage, Failure.ERROR, f"{twin} is running twice in this namespace; stop one")
+
+    def absent(self, call: Call) -> str:
+        """The first node that has not answered in the time that it has to connect."""
+        self._wait(lambda: not call.missing(), time.monotonic() + self._limits.connect_s, ROLL_POLL_S)
+        return call.missing()
 
     def wait(self, stage: str, is_done: Callable[[], object], who: str, since: float | None = None) -> None:
         limit = self._limits.of(stage)

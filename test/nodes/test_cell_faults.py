@@ -92,6 +92,13 @@ def test_each_stage_has_its_time_limit(cell, stage):
     assert "deliver" not in cell.peers.calls
 
 
+def test_with_two_cutter_interfaces_nothing_is_delivered(cell):
+    twin = Voice(cell.node, "cutter_interface")
+    cell.wait(lambda: "running twice" in inspect(cell).failure.text)
+    assert "deliver" not in cell.peers.calls
+    twin._name = ""
+
+
 def test_nothing_is_photographed_while_a_node_is_silent_though_dds_still_lists_it(cell, monkeypatch):
     monkeypatch.setattr(cell.peers.voices["segmentation"], "_name", "crashed")
     failure = inspect(cell).failure

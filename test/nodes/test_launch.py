@@ -10,22 +10,23 @@ from ladi_ros.msg import Outcome
 
 pytest.importorskip("launch_ros", reason="needs launch and launch_ros, which come with a ROS 2 installation")
 
-# What `ros2 launch ladi_ros FILE NAME:=VALUE...` does, without needing ros2cli.
+# What `ros2 launch ladi_ros FILE NAME:=VALUE...` does from an including file, without needing ros2cli.
 LAUNCH = """
-import sys, ament_index_python, launch
+import sys, ament_index_python, launch, launch_ros.actions
 file = ament_index_python.get_package_share_directory("ladi_ros") + "/launch/" + sys.argv[1]
 include = launch.actions.IncludeLaunchDescription(file, launch_arguments=[word.split(":=") for word in sys.argv[2:]])
+pushed = launch.actions.GroupAction([launch_ros.actions.PushRosNamespace("plant"), include])
 service = launch.LaunchService(noninteractive=True)
-service.include_launch_description(launch.LaunchDescription([include]))
+service.include_launch_description(launch.LaunchDescription([pushed]))
 sys.exit(service.run())
 """
 
 
 @pytest.fixture
 def launched(tmp_path):
-    """Starts a launch file in the namespace `line`, with the home folder moved into the test's."""
+    """Starts a launch file in the namespace `line` within a pushed one, with the home folder moved into the test's."""
     started = []
-    with running_graph(tmp_path / "logs", "line") as graph, (tmp_path / "launch.log").open("wb") as log:
+    with running_graph(tmp_path / "logs", "plant/line") as graph, (tmp_path / "launch.log").open("wb") as log:
 
         def launch(*words):
             environment = graph.processes.environment | {"HOME": str(tmp_path)}

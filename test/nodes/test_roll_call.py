@@ -36,7 +36,7 @@ class Wire:
 
 def call(wire):
     caller, *_ = map(wire.voice, ["caller", "a", "b", "c"])
-    missing = caller.call(["a", "b", "c"])
+    missing = caller.call(["a", "b", "c"]).missing
     assert missing() == "a"
     wire.carry()
     return missing
