@@ -7,13 +7,15 @@
         <transport_id>frames</transport_id>
         <type>SHM</type>
         <segment_size>8388608</segment_size>
-        <!-- A node that gets no processor for this long loses its port. One that crashed is reached after twice this. -->
-        <healthy_check_timeout_ms>2000</healthy_check_timeout_ms>
+        <!-- A node that gets no processor for this long loses its port, and may never hear a peer again. -->
+        <healthy_check_timeout_ms>5000</healthy_check_timeout_ms>
       </transport_descriptor>
     </transport_descriptors>
     <participant profile_name="cell" is_default_profile="true">
       <rtps>
         <userTransports><transport_id>frames</transport_id></userTransports>
+        <!-- Each node sets this at random, so that it does not take over the port of one that crashed. -->
+        <port><offsetd3>${LADI_DDS_PORT_HUNDREDS}11</offsetd3></port>
       </rtps>
     </participant>
     <!-- A reader asks for the parts that it missed only after a heartbeat, which by default comes every 3 s. -->

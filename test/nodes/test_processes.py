@@ -1,5 +1,7 @@
+import re
 import subprocess
 import sys
+from pathlib import Path
 
 import numpy as np
 from harness import is_running
@@ -28,6 +30,17 @@ def test_a_node_ends_with_its_lights_off_when_the_command_that_started_it_dies(g
     pid = int(subprocess.check_output([sys.executable, "-c", PARENT, tmp_path]))
     graph.wait(lambda: not is_running(pid))
     assert "the lights are off" in (tmp_path / "lighting_control.log").read_text()
+
+
+def test_restarted_nodes_do_not_keep_taking_the_same_shared_memory_port(graph):
+    ports = set()
+    graph.start("lighting_control")
+    for _ in range(3):
+        node = graph.restart("lighting_control")
+        graph.wait_for_nodes(["lighting_control"])
+        files = " ".join(str(link.resolve()) for link in Path(f"/proc/{node.process.pid}/fd").iterdir())
+        ports.add(max(map(int, re.findall(r"fastrtps_port(\d+)_el", files))))
+    assert len(ports) > 1
 
 
 def test_a_full_frame_arrives_whole_with_the_shipped_dds_profile(graph):
