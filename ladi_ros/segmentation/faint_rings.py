@@ -17,12 +17,16 @@ ON_THE_LINE = 0.8  # the least share of a ring's pixels
 
 
 def on_rings(survey: Survey, pixels: Pixels, ink: np.ndarray) -> np.ndarray:
-    """Which of these pixels lie on an ellipse, with their neighbours that are brighter or darker as they are."""
+    """Which of these pixels lie on an ellipse, with their neighbours that are brighter or darker as they are.
+
+    `ink` marks those that are known to be ink.
+    """
     found = np.zeros(len(pixels), bool)
+    fewest = max(SMALLEST_MM2 / survey.mm_per_px**2, SECTORS)
     for side in (np.flatnonzero(pixels.contrast[:, 0] > 0), np.flatnonzero(pixels.contrast[:, 0] <= 0)):
         group = pixels.chains(survey, side, GAP_MM)[side]
         for members in np.split(side[np.argsort(group)], np.bincount(group).cumsum()[:-1]):
-            if len(members) * survey.mm_per_px**2 > SMALLEST_MM2 and ink[members].mean() < CLOSES_ANYWAY:
+            if len(members) > fewest and ink[members].mean() < CLOSES_ANYWAY:
                 points = np.stack(np.divmod(pixels.index[members], survey.image.shape[1]), 1) * survey.mm_per_px
                 found[members] = _on_ellipse(points, survey.mm_per_px**2)
     return found
