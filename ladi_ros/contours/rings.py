@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 import shapely
 
-from ladi_ros.contours.shapes import enclosed, solid
+from ladi_ros.contours.shapes import enclosed, simplified, solid
 from ladi_ros.contours.strokes import Stroke
 
 # The gap between the ends, as a share of the length. A half circle has 0.64.
@@ -45,7 +45,7 @@ def ring_area(stroke: Stroke) -> Area | None:
             shapes.append(enclosed(_curve(stroke.ends, stroke.headings)))
     sure &= sum(part.length for part in stroke.parts or [stroke]) > stroke.length / 2  # else it is more gap than ink
     shape = solid(shapes)
-    return None if shape.is_empty else Area(shape.simplify(0.2), stroke.grade, "ring", not sure)
+    return None if shape.is_empty else Area(simplified(shape, 0.2), stroke.grade, "ring", not sure)
 
 
 def curled_hole(hole: shapely.Polygon) -> Area | None:
@@ -84,7 +84,7 @@ def bridged(ring: Area, strokes: list[Stroke]) -> Area:
     lines = [*(stroke.line for stroke in strokes), *shapely.linestrings(ends[pairs])]
     # Pieces stop a little short of their junctions, so they are thickened to meet.
     inside = solid(shapely.buffer(lines, JUNCTION_MM, quad_segs=1)).buffer(-1.2 * JUNCTION_MM, quad_segs=1)
-    return replace(ring, shape=solid([ring.shape, inside, *bridges]).simplify(0.2))
+    return replace(ring, shape=simplified(solid([ring.shape, inside, *bridges]), 0.2))
 
 
 def _curve(ends: np.ndarray, headings: np.ndarray) -> np.ndarray:

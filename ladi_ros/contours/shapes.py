@@ -29,6 +29,11 @@ def enclosed(points: np.ndarray) -> shapely.Geometry:
     return shapely.union_all(polygons(shapely.polygonize([shapely.node(polygon.exterior)])))
 
 
+def simplified(shape: shapely.Geometry, tolerance: float) -> shapely.Geometry:
+    """Part by part: simplifying them together can leave a small one inside another, which is invalid."""
+    return shapely.union_all([shapely.Polygon(), *(part.simplify(tolerance) for part in polygons(shape))])
+
+
 def on_grid(shape: shapely.Geometry) -> list[shapely.Polygon]:
     """Rounded so that files and messages hold it exactly, and it is still valid there."""
     return polygons(shapely.set_precision(shapely.set_precision(shape, GRID_MM), 0))

@@ -25,8 +25,9 @@ def surely_ink(spots: Spots) -> np.ndarray:
     coloured = (spots.hue > OTHER_HUE) & (spots.strength > 1.8)
     widest_halo = np.maximum(np.where(spots.area > STROKE_MM2, 0.22, 0.14), 0.1 * (spots.strength - 0.5))
     crisp = (spots.strength > 1.3) & (spots.halo < widest_halo)
-    round_and_solid = spots.area > 0.75 * spots.length**2
-    dot = round_and_solid & (spots.strength > 1.2) & (spots.halo < np.maximum(0.3, 0.17 * spots.strength))
+    roundness = spots.area / spots.length**2  # 1.05 for a solid disc
+    dot_halo = np.maximum(0.4 * roundness, 0.17 * spots.strength)
+    dot = (roundness > 0.75) & (spots.strength > 1.2) & (spots.halo < dot_halo)
     return (
         (spots.area > SMALLEST_MARK_MM2)
         & (coloured | crisp | dot | (spots.strength > PLAIN_STRENGTH))
