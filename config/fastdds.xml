@@ -2,20 +2,10 @@
 <!-- For large frames. The nodes use this file unless FASTRTPS_DEFAULT_PROFILES_FILE names another. See docs/graph.md. -->
 <dds xmlns="http://www.eprosima.com">
   <profiles>
-    <transport_descriptors>
-      <transport_descriptor>
-        <transport_id>frames</transport_id>
-        <type>SHM</type>
-        <segment_size>8388608</segment_size>
-        <!-- A node that gets no processor for this long loses its port, and may never hear a peer again. -->
-        <healthy_check_timeout_ms>5000</healthy_check_timeout_ms>
-      </transport_descriptor>
-    </transport_descriptors>
     <participant profile_name="cell" is_default_profile="true">
       <rtps>
-        <userTransports><transport_id>frames</transport_id></userTransports>
-        <!-- Each node sets this at random, so that it does not take over the port of one that crashed. -->
-        <port><offsetd3>${LADI_DDS_PORT_HUNDREDS}11</offsetd3></port>
+        <!-- UDP only. With shared memory, a node that crashes can leave its peers hanging for good. -->
+        <defaultUnicastLocatorList><locator><udpv4/></locator></defaultUnicastLocatorList>
       </rtps>
     </participant>
     <!-- A reader asks for the parts that it missed only after a heartbeat, which by default comes every 3 s. -->

@@ -35,6 +35,7 @@ class LadiNode(Node):
 
     def __init__(self, name: str) -> None:
         super().__init__(name, automatically_declare_parameters_from_overrides=True)
+        environment.widen_sockets()
         self._role = name
         self.stopping = threading.Event()
         self._conditions: dict[str, tuple[bytes, str]] = {}

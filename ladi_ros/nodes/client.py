@@ -61,6 +61,7 @@ class Client:
         self._context = rclpy.Context()
         self._context.init(args=[], domain_id=domain, initialize_logging=False)
         self.node = Node(f"client_{os.getpid()}", namespace=namespace, context=self._context, enable_rosout=False)
+        environment.widen_sockets()
         self.action = ThreadSafeActionClient(self.node, Inspect, "inspect")
         self._renew_voice()
         self._services: dict[str, Any] = {}

@@ -1,4 +1,3 @@
-import re
 import subprocess
 import sys
 from pathlib import Path
@@ -32,15 +31,11 @@ def test_a_node_ends_with_its_lights_off_when_the_command_that_started_it_dies(g
     assert "the lights are off" in (tmp_path / "lighting_control.log").read_text()
 
 
-def test_restarted_nodes_do_not_keep_taking_the_same_shared_memory_port(graph):
-    ports = set()
-    graph.start("lighting_control")
-    for _ in range(3):
-        node = graph.restart("lighting_control")
-        graph.wait_for_nodes(["lighting_control"])
-        files = " ".join(str(link.resolve()) for link in Path(f"/proc/{node.process.pid}/fd").iterdir())
-        ports.add(max(map(int, re.findall(r"fastrtps_port(\d+)_el", files))))
-    assert len(ports) > 1
+def test_no_node_listens_on_shared_memory(graph):
+    node = graph.start("lighting_control")
+    graph.wait_for_nodes(["lighting_control"])
+    files = [link.resolve().name for link in Path(f"/proc/{node.process.pid}/fd").iterdir()]
+    assert any("socket" in name for name in files) and not any("fastrtps_port" in name for name in files)
 
 
 def test_a_full_frame_arrives_whole_with_the_shipped_dds_profile(graph):
