@@ -30,7 +30,7 @@ BYTES = int(np.prod(SHAPE))
 PORT, TIME_LIMIT_S = 7000, 15.0
 GIVE_UP_AFTER = 2  # frames that do not arrive
 SOCKET = "plain TCP socket"
-# Values of FASTDDS_BUILTIN_TRANSPORTS, on top of config/fastdds.xml unless they say otherwise.
+# Values of FASTDDS_BUILTIN_TRANSPORTS, on top of fastdds_network.xml unless they say otherwise.
 SETTINGS = [
     "DEFAULT, no profile",
     "DEFAULT",

@@ -16,7 +16,7 @@ from ladi_ros.errors import LadiError
 from ladi_ros.nodes.client import Client
 from ladi_ros.nodes.feeder import Feeder
 
-NAMESPACE = "playback"
+NAMESPACE = "/playback"
 
 
 def write_config(words: Sequence[str], folder: Path) -> Path:
