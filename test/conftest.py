@@ -8,14 +8,6 @@ HAS_ROS = find_spec("rclpy") is not None
 collect_ignore = [] if HAS_ROS else ["nodes"]
 
 
-@pytest.hookimpl(tryfirst=True)
-def pytest_collection_modifyitems(config, items):
-    """With `-n 2 --dist loadgroup`, a file's tests stay together, as do all that need the fake camera's one port."""
-    for item in items if config.pluginmanager.hasplugin("xdist") else ():
-        gige = item.path.name in ("test_aravis.py", "test_hardware.py")
-        item.add_marker(pytest.mark.xdist_group("gige" if gige else f"{item.path.parent.name}.{item.path.stem}"))
-
-
 def pytest_report_header():
     return None if HAS_ROS else "no ROS 2 here, so test/nodes is left out: `scripts/env pytest` runs everything"
 
