@@ -17,6 +17,22 @@ class Graph(Client):
         self.processes = processes
         self.start, self.kill, self.restart = processes.start, processes.kill, processes.restart
 
+    def listen(self, *args, **options):
+        received = super().listen(*args, **options)
+        self.connect()
+        return received
+
+    def publisher(self, *args, **options):
+        publisher = super().publisher(*args, **options)
+        self.connect()
+        return publisher
+
+    def connect(self):
+        """Until we and every running node reach each other: that we see a node does not mean that it sees us."""
+        running = [name for name, node in self.processes.nodes.items() if node.process.poll() is None]
+        self.wait_for_nodes(running)
+        self.wait_for_nodes(reversed(running))
+
     @contextmanager
     def hanging(self, name):
         """The node is frozen, and we answer the roll for it: as if it hung just after a goal began."""

@@ -100,7 +100,10 @@ class Client:
         self.wait(lambda: not call.missing(), ", ".join(names), seconds)
 
     def listen(self, kind: Any, topic: str, profile: Any = qos.EVENTS, publishers: int = 1) -> list[Any]:
-        """A list that grows with every message, once that many publishers are connected."""
+        """A list that grows with every message, once we see that many publishers.
+
+        They may not see us yet, and drop what they send: wait_for_nodes() before anything that makes them publish.
+        """
         received: list[Any] = []
         subscription = self.node.create_subscription(kind, topic, received.append, profile)
         self._renew_voice()
@@ -108,7 +111,7 @@ class Client:
         return received
 
     def publisher(self, kind: Any, topic: str, profile: Any = qos.FRAMES, subscribers: int = 1) -> Any:
-        """A publisher, once that many subscribers are connected."""
+        """A publisher, once we see that many subscribers. A crashed one counts, but not for wait_for_nodes()."""
         publisher = self.node.create_publisher(kind, topic, profile)
         self._renew_voice()
         self.wait(lambda: publisher.get_subscription_count() >= subscribers, f"a subscriber to {topic}")

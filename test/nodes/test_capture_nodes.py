@@ -27,7 +27,6 @@ def cell(module_graph, tmp_path_factory):
         graph.start(f"{name}/camera_driver", {"calibration": path})
     graph.tables, graph.failures = graph.listen(TableImage, "table", qos.FRAMES), graph.listen(Failure, "failure")
     graph.infos = graph.listen(CameraInfo, "left/camera_info")
-    graph.wait(lambda: all(graph.node.count_publishers(f"{name}/image_raw") for name in RIG.cameras))
     return graph
 
 
@@ -73,7 +72,7 @@ def test_the_picture_depends_on_the_lights(cell):
 
 
 def test_a_missing_camera_fails_the_capture_by_name(cell):
-    failure = answer(cell, cell.failures, capture(cell, 20, cameras=["left"], time_limit=3.0))
+    failure = answer(cell, cell.failures, capture(cell, 20, cameras=["left"], time_limit=5.0))
     assert "camera right" in failure.text and failure.code == Failure.TIMEOUT
 
 

@@ -25,6 +25,6 @@ def test_plain_frames_pass_unchanged_and_each_is_a_capture(graph):
     assert "cannot be read from 10 bytes" in graph.wait(lambda: failures)[0].text
 
     graph.node.destroy_publisher(camera)
-    graph.publisher(Image, "camera/image_raw", BEST_EFFORT).publish(images.to_message(PICTURE, Header()))
-    graph.wait(lambda: len(tables) == 3, seconds=20)
+    camera = graph.publisher(Image, "camera/image_raw", BEST_EFFORT)
+    graph.wait(lambda: len(tables) > 2 or camera.publish(images.to_message(PICTURE, Header())))
     assert "best-effort" in graph.processes.nodes["preprocessing"].output()

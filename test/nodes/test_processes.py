@@ -43,7 +43,6 @@ def test_a_full_frame_arrives_whole_with_the_shipped_dds_profile(graph):
     node = graph.start("preprocessing", {"mm_per_px": 0.5})
     tables = graph.listen(TableImage, "table", qos.FRAMES)
     camera = graph.publisher(Image, "camera/image_raw")
-    graph.wait_for_nodes(["preprocessing"])
     camera.publish(images.to_message(frame, Header()))
     assert np.array_equal(images.to_bgr(graph.wait(lambda: tables)[0].image), frame)
     assert "XML" not in node.output()

@@ -30,7 +30,6 @@ def test_a_kill_loses_nothing_that_was_written_and_a_restart_goes_on(graph, tmp_
     bag = tmp_path / "bag"
     graph.start("recorder", {"bag": bag, "min_free_mb": 0})
     graph.start("preprocessing", {"mm_per_px": 0.7})
-    graph.wait_for_nodes(["recorder", "preprocessing"])
     publisher = graph.publisher(Image, "camera/image_raw", subscribers=2)
     for value in (1, 2):
         graph.wait(lambda value=value: value in recorded(bag) or publisher.publish(frame(value)))

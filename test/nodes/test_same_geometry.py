@@ -24,7 +24,7 @@ def start_pipeline(graph, folder, mm_per_px, **segmentation):
     folders = {f"{name}_folder": folder / name for name in ("output", "hot", "store")}
     folders["hot_folder"].mkdir(parents=True, exist_ok=True)
     graph.start("cutter_interface", folders)
-    graph.wait_for_nodes(graph.processes.nodes)
+    graph.connect()
 
 
 def teach_and_inspect(folder, image, labels, mm_per_px):
