@@ -9,6 +9,7 @@ import shapely
 
 # Classes in label and mask pictures. Pen n is FIRST_PEN + n - 1.
 UNLABELLED, BACKGROUND, WORKBENCH, LEATHER, FIRST_PEN = range(5)
+SMALLEST_HOLE_MM2 = 7.0
 
 
 @dataclass(frozen=True)

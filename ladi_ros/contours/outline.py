@@ -6,10 +6,9 @@ import shapely
 from scipy.ndimage import gaussian_filter1d
 
 from ladi_ros.contours.shapes import enclosed, on_grid, polygons
-from ladi_ros.hide import LEATHER, Placement
+from ladi_ros.hide import LEATHER, SMALLEST_HOLE_MM2, Placement
 
 SMALLEST_HIDE_MM2 = 700.0
-SMALLEST_HOLE_MM2 = 7.0
 TOLERANCE_MM = 0.15
 SLIVER_MM = 2.0  # half the width of a shred of leather, in or between holes, that counts as hole
 HOLE_ALLOWANCE_MM = 1.0  # a hole's lips curl and shade it, so it is larger than the table that it shows

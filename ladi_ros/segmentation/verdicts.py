@@ -7,12 +7,11 @@ like a pen a spot is in colour, opacity and size, the more halo it is allowed.
 
 import numpy as np
 
-from ladi_ros.hide import FIRST_PEN, LEATHER, WORKBENCH
+from ladi_ros.hide import FIRST_PEN, LEATHER, SMALLEST_HOLE_MM2, WORKBENCH
 from ladi_ros.segmentation.palette import SAME_INK, Palette, likeness
 from ladi_ros.segmentation.spots import PLAIN_STRENGTH, Spots
 from ladi_ros.segmentation.tones import norm, tones
 
-SMALLEST_HOLE_MM2 = 7.0
 SMALLEST_FRAGMENT_MM2 = 10.0  # of a known pen
 SMALLEST_MARK_MM2 = 15.0  # of any ink: a dot 4.5 mm across
 STROKE_MM2 = 45.0  # less than this may be a glint
