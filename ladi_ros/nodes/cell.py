@@ -13,10 +13,11 @@ from ladi_ros.msg import Failure, HideMap, Outcome, Progress, Reason
 from ladi_ros.nodes import messages, qos
 from ladi_ros.nodes.base import LadiNode, run
 from ladi_ros.nodes.job import Failed, Job
+from ladi_ros.nodes.roll_call import Voice
 from ladi_ros.nodes.settings import CellSettings
 from ladi_ros.srv import Announce, CheckSpecies, Deliver, SetLights, TriggerCamera
 
-RESULT_KEPT_S = 60  # each takes a megabyte, and the store has them all
+RESULT_KEPT_S = 10  # for a caller that asks late. Each takes up to a megabyte, and the store has them all.
 STORE = {"cutter_interface": Progress.DELIVERY}
 VISION = {"segmentation": Progress.SEGMENTATION, "postprocessing": Progress.POSTPROCESSING}
 Begin = Callable[[str], None]
@@ -53,6 +54,13 @@ class Cell(LadiNode):
             cancel_callback=self._cancel,
             result_timeout=RESULT_KEPT_S,
         )
+
+    def join_roll_calls(self) -> None:
+        self.voice = Voice(self, "cell", on_answer=self._wake)
+
+    def _wake(self) -> None:
+        if job := self._job:
+            job.notify()
 
     def _accept(self, _: Inspect.Goal) -> GoalResponse:
         if self._job:
@@ -139,8 +147,8 @@ class Cell(LadiNode):
         begin(Progress.LIGHTING)
         job.call_roll(self.voice, STORE)  # first, so that the store has a record of whatever fails next
         job.ask(Progress.DELIVERY, self._open_hide, self._announcement(job), "cutter_interface")()
-        job.call_roll(self.voice, self._photographers | VISION | STORE)
-        self._wait_for_recorder(job)
+        if job.call_roll(self.voice, self._photographers | VISION | STORE, optional=self._recorder()):
+            self.get_logger().warning(f"the recorder does not answer, so the bag may lack {job.capture.hide_id!r}")
         species = self._ask_species(job)
         lights_off = self._photograph(job, begin)
         for stage in (Progress.PREPROCESSING, Progress.SEGMENTATION):
@@ -176,11 +184,9 @@ class Cell(LadiNode):
             self._lights.remove_pending_request(self._lights.call_async(off))
             raise
 
-    def _wait_for_recorder(self, job: Job) -> None:
-        """If there is one. It may be starting or restarting, but must never stop the cell."""
-        listed = ("recorder", self.get_namespace()) in self.get_node_names_and_namespaces()
-        if listed and job.absent(self.voice.call([*self._photographers, *VISION, *STORE, "recorder"])):
-            self.get_logger().warning(f"the recorder does not answer, so the bag may lack {job.capture.hide_id!r}")
+    def _recorder(self) -> list[str]:
+        """If DDS lists one. It may be starting or restarting, but must never stop the cell."""
+        return ["recorder"] if ("recorder", self.get_namespace()) in self.get_node_names_and_namespaces() else []
 
     def _follow(self, job: Job, begin: Begin, stage: str) -> None:
         begin(stage)

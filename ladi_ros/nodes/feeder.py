@@ -46,14 +46,16 @@ class Feeder:
             raise LadiError(f"other nodes are at work in {node.get_namespace()}; use another ROS_DOMAIN_ID")
 
     def inspect(self, shot: Shot) -> Inspected:
-        heard = self._send(shot)
+        self._send(shot)
+        heard = self._heard
+        self._client.wait(lambda: Failure in heard or len(heard) == 2, f"the result of {shot.stem}", TIME_LIMIT_S)
         if Failure in heard:
             raise NotInspected(f"{heard[Failure].stage}: {heard[Failure].text}")
         table = heard.pop(TableImage)
         placement = messages.placement_from_message(table.placement)
         return Inspected(messages.hide_map_from_message(heard[HideMap]), images.to_bgr(table.image), placement)
 
-    def _send(self, shot: Shot) -> dict[type, Any]:
+    def _send(self, shot: Shot) -> None:
         stamp = Time(nanoseconds=max(shot.job.stamp, 0)).to_msg()
         frames = {name: _image(frame, Header(stamp=stamp, frame_id=name)) for name, frame in shot.frames.items()}
         if shot.recipe and shot.recipe != self._recipe:
@@ -67,9 +69,6 @@ class Feeder:
         self._client.call(Announce, "expect_frames", capture=capture, time_limit=TIME_LIMIT_S)
         for name in self._frames:
             self._frames[name].publish(frames.pop(name))
-        heard = self._heard
-        self._client.wait(lambda: Failure in heard or len(heard) == 2, f"the result of {shot.stem}", TIME_LIMIT_S)
-        return heard
 
     def _hear(self, message: TableImage | HideMap | Failure) -> None:
         if message.capture.id == self._capture_id:

@@ -3,7 +3,7 @@
 import re
 import threading
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 from rclpy.client import Client
@@ -14,7 +14,6 @@ from ladi_ros.nodes.roll_call import Call, Voice
 from ladi_ros.nodes.settings import TimeLimits
 
 POLL_S = 0.05  # for what sends no news, such as shutdown
-ROLL_POLL_S = 0.002
 
 
 class Failed(Exception):
@@ -56,19 +55,20 @@ class Job:
     def failed(self, stage: str, code: str, text: str) -> Failed:
         return Failed(Failure(header=header(self.capture), capture=self.capture, stage=stage, code=code, text=text))
 
-    def call_roll(self, voice: Voice, stages: Mapping[str, str]) -> None:
-        """Wait until each of these nodes reaches the ones after it. `stages` says what fails without each."""
-        if absent := self.absent(call := voice.call(stages)):
+    def call_roll(self, voice: Voice, stages: Mapping[str, str], optional: Sequence[str] = ()) -> str:
+        """Wait until each of these nodes reaches the ones after it. `stages` says what fails without each.
+
+        The optional nodes come last, and the first of them that does not answer is returned.
+        """
+        call = voice.call([*stages, *optional])
+        self._wait(lambda: not call.missing(), time.monotonic() + self._limits.connect_s)
+        if (absent := call.missing()) in stages:
             raise self._unavailable(stages[absent], re.sub("(.*)/camera_driver", r"camera \1", absent))
         self._roll_calls.append(call)
         # A twin may answer just after the roll is complete, so the earlier calls are looked at again.
         for twin in filter(None, (call.doubled() for call in self._roll_calls)):
             raise self.failed(self.stage, Failure.ERROR, f"{twin} is running twice in this namespace; stop one")
-
-    def absent(self, call: Call) -> str:
-        """The first node that has not answered in the time that it has to connect."""
-        self._wait(lambda: not call.missing(), time.monotonic() + self._limits.connect_s, ROLL_POLL_S)
-        return call.missing()
+        return absent
 
     def wait(self, stage: str, is_done: Callable[[], object], who: str, since: float | None = None) -> None:
         limit = self._limits.of(stage)
@@ -100,7 +100,7 @@ class Job:
     def _unavailable(self, stage: str, who: str) -> Failed:
         return self.failed(stage, Failure.UNAVAILABLE, f"{who} is not running, or cannot be reached")
 
-    def _wait(self, condition: Callable[[], object], deadline: float, poll_s: float = POLL_S) -> bool:
+    def _wait(self, condition: Callable[[], object], deadline: float) -> bool:
         while True:
             self._news.clear()
             self._check()
@@ -108,7 +108,7 @@ class Job:
                 return True
             if time.monotonic() > deadline or self._stopping.is_set():
                 return False
-            self._news.wait(poll_s)
+            self._news.wait(POLL_S)
 
     def _check(self) -> None:
         if self._committed:

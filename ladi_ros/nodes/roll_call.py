@@ -46,11 +46,12 @@ class Call:
 class Voice:
     """A node's part in roll calls. Make it after the node's publishers, subscriptions, services and clients."""
 
-    def __init__(self, node: Node, name: str) -> None:
+    def __init__(self, node: Node, name: str, on_answer: Callable[[], None] = lambda: None) -> None:
         self._prefix = node.get_namespace().rstrip("/") + "/"
         self._name, self._instance = self._prefix + name, uuid.uuid4().hex
         self._rounds: dict[str, Heard] = {}
         self._noting = threading.Lock()
+        self._on_answer = on_answer
         self._publisher = node.create_publisher(RollCall, "/roll_call", qos.EVENTS)
         apart = MutuallyExclusiveCallbackGroup()
         node.create_subscription(RollCall, "/roll_call", self._hear, qos.EVENTS, callback_group=apart)
@@ -74,6 +75,7 @@ class Voice:
         if before and self._name not in heard and all(name in heard for name in before):
             heard[self._name] = {self._instance}
             self._speak(message.id, message.roll)
+        self._on_answer()
 
     def _speak(self, round_id: str, roll: list[str]) -> None:
         self._publisher.publish(RollCall(id=round_id, roll=roll, speaker=self._name, instance=self._instance))

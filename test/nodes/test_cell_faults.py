@@ -1,5 +1,7 @@
 """The cell alone, with this test in the place of the nodes that it calls."""
 
+import signal
+
 import pytest
 from harness import running_graph
 from ladi_ros.msg import Failure, HideMap, Outcome, Progress
@@ -105,3 +107,20 @@ def test_nothing_is_photographed_while_a_node_is_silent_though_dds_still_lists_i
     assert (failure.stage, failure.code) == ("segmentation", Failure.UNAVAILABLE)
     assert failure.text == "segmentation is not running, or cannot be reached"
     assert cell.peers.calls == ["open_hide"]
+
+
+def test_a_recorder_is_waited_for_but_never_stops_the_cell(cell, tmp_path):
+    cell.start("recorder", {"bag": tmp_path / "bag", "min_free_mb": 0})
+    cell.wait_for_nodes(["recorder", "cell"])
+    log = cell.processes.nodes["cell"].output
+    recorder = cell.processes.nodes["recorder"].process
+    recorder.send_signal(signal.SIGSTOP)
+    try:
+        cell.wait(lambda: inspect(cell).state == Outcome.DELIVERED and "the recorder does not answer" in log())
+        cell.peers.calls = []
+        result = cell.send_goal(hide_id="waits").get_result_async()
+        cell.wait(lambda: cell.peers.calls)
+    finally:
+        recorder.send_signal(signal.SIGCONT)
+    assert cell.result(result).result.outcome.state == Outcome.DELIVERED
+    assert "may lack 'waits'" not in log()
