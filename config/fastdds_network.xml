@@ -1,21 +1,19 @@
 <?xml version="1.0" encoding="UTF-8"?>
-<!-- In place of fastdds.xml when FASTDDS_BUILTIN_TRANSPORTS is set, as for several PCs. See docs/network.md. -->
+<!-- In place of fastdds.xml, whose writers and readers it repeats, for data that may leave this PC. See docs/network.md. -->
 <dds xmlns="http://www.eprosima.com">
   <profiles>
     <transport_descriptors>
-      <transport_descriptor>
-        <transport_id>frames</transport_id>
-        <type>SHM</type>
-        <segment_size>8388608</segment_size>
-        <!-- A node that gets no processor for this long loses its port, and may never hear a peer again. -->
-        <healthy_check_timeout_ms>5000</healthy_check_timeout_ms>
-      </transport_descriptor>
+      <transport_descriptor><transport_id>udp</transport_id><type>UDPv4</type></transport_descriptor>
     </transport_descriptors>
     <participant profile_name="cell" is_default_profile="true">
       <rtps>
-        <userTransports><transport_id>frames</transport_id></userTransports>
-        <!-- Each node sets this at random, so that it does not take over the port of one that crashed. -->
-        <port><offsetd3>${LADI_DDS_PORT_HUNDREDS}11</offsetd3></port>
+        <!-- With shared memory a crash can leave peers hanging, and with TCP two nodes now and then never connect. -->
+        <useBuiltinTransports>false</useBuiltinTransports>
+        <userTransports><transport_id>udp</transport_id></userTransports>
+        <!-- One Ethernet packet. The kernel keeps the rest of a larger datagram that lost a packet, until it is full. -->
+        <propertiesPolicy>
+          <properties><property><name>fastdds.max_message_size</name><value>1472</value></property></properties>
+        </propertiesPolicy>
       </rtps>
     </participant>
     <!-- A reader asks for the parts that it missed only after a heartbeat, which by default comes every 3 s. -->

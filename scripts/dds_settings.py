@@ -24,29 +24,23 @@ from std_msgs.msg import Header
 from ladi_ros.errors import LadiError
 from ladi_ros.nodes import images, qos
 from ladi_ros.nodes.client import Client
+from ladi_ros.nodes.processes import config_file
 
 SHAPE = (4803, 5746, 3)
 BYTES = int(np.prod(SHAPE))
 PORT, TIME_LIMIT_S = 7000, 15.0
 GIVE_UP_AFTER = 2  # frames that do not arrive
 SOCKET = "plain TCP socket"
-# Values of FASTDDS_BUILTIN_TRANSPORTS, on top of fastdds_network.xml unless they say otherwise.
-SETTINGS = [
-    "DEFAULT, no profile",
-    "DEFAULT",
-    "DEFAULT, best effort",
-    "DEFAULT?sockets_size=4MB",
-    "LARGE_DATA",
-    "LARGE_DATA?max_msg_size=1MB&sockets_size=4MB",
-]
+# Each is the profile, or the value of FASTDDS_BUILTIN_TRANSPORTS with no profile.
+SETTINGS = ["fastdds_network.xml", "fastdds_network.xml, best effort", "fastdds.xml", "DEFAULT", "LARGE_DATA"]
 Receive = Callable[[int], object]
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--frames", type=int, default=5)
-    parser.add_argument("--loss", type=int, nargs="+", default=[0, 1000], help="packets in a million; needs nft")
-    parser.add_argument("--only", nargs="+", default=SETTINGS, help="values of FASTDDS_BUILTIN_TRANSPORTS")
+    parser.add_argument("--frames", type=int, default=10)
+    parser.add_argument("--loss", type=int, nargs="+", default=[0, 1000, 10000], help="packets in a million; needs nft")
+    parser.add_argument("--only", nargs="+", default=SETTINGS, help="files in config/, or Fast DDS's transports")
     parser.add_argument("--send", help=argparse.SUPPRESS)
     args = parser.parse_args()
     if args.send:
@@ -68,11 +62,14 @@ def main() -> None:
 def measure(setting: str, there: list[str], frames: int) -> tuple[list[float], int, float]:
     """The time of each frame that arrives, the number sent, and the bytes received for each byte of the frames."""
     os.environ["ROS_AUTOMATIC_DISCOVERY_RANGE"] = "SUBNET"
-    os.environ["FASTDDS_BUILTIN_TRANSPORTS"] = setting.split(",")[0]
-    if "no profile" in setting:
-        profiles = tempfile.NamedTemporaryFile(buffering=0)  # noqa: SIM115 (it lasts as long as this call)
+    name, profiles = setting.split(",")[0], tempfile.NamedTemporaryFile(buffering=0)  # noqa: SIM115 (lasts this call)
+    if name.endswith(".xml"):
+        profiles.write(config_file(name).read_bytes())  # a copy, or the nodes would choose between the two
+        os.environ["RMW_FASTRTPS_USE_QOS_FROM_XML"] = "1"
+    else:
         profiles.write(b'<profiles><participant profile_name="unused"><rtps/></participant></profiles>')
-        os.environ["FASTRTPS_DEFAULT_PROFILES_FILE"] = profiles.name
+        os.environ["FASTDDS_BUILTIN_TRANSPORTS"] = name
+    os.environ["FASTRTPS_DEFAULT_PROFILES_FILE"] = profiles.name
     command = [*there, sys.executable, __file__, "--send", setting]
     seconds = []
     with (

@@ -8,6 +8,10 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from ladi_ros.nodes.processes import NodeProcess, Processes
+
+NETWORK = {"ROS_DOMAIN_ID": "1", "ROS_AUTOMATIC_DISCOVERY_RANGE": "SUBNET"}
+CAMERA_PC = ("lighting_control", "camera/camera_driver")
 HERE, THERE = "10.99.0.1", "10.99.0.2"
 INSIDE = "LADI_OWN_NETWORK"
 # Gigabit Ethernet: packets of 1500 bytes, and a queue of a thousand of them.
@@ -18,6 +22,19 @@ ip link set {device} up
 ip route add default dev {device}
 tc qdisc add dev {device} root tbf rate 1gbit burst 256k limit 1500k
 """
+
+
+class SplitProcesses(Processes):
+    """Nodes with the network's settings, which this process takes too. The camera and the lights are `there`."""
+
+    def __init__(self, folder: Path, namespace: str, there: list[str]) -> None:
+        super().__init__(folder, namespace)
+        self._there, self.domain = there, int(NETWORK["ROS_DOMAIN_ID"])
+        self.environment.update(NETWORK)
+        os.environ.update(NETWORK)
+
+    def _spawn(self, name: str, command: list[str], log: Path) -> NodeProcess:
+        return super()._spawn(name, [*self._there, *command] if name in CAMERA_PC else command, log)
 
 
 def leave_the_real_network() -> None:

@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Run hides through the real nodes while killing them, cutting the cutter's link and filling the disk.
 
-    scripts/env python scripts/soak.py [--hides 200] [--seed 0] [--link tcp]
+    scripts/env python scripts/soak.py [--hides 200] [--seed 0] [--link tcp] [--two-pcs]
 
 Then check that every hide is accounted for. The seed fixes the hides, the faults and the stages at which they strike.
 The small disk is a tmpfs in a mount namespace of this process alone, which needs no root.
@@ -19,12 +19,13 @@ import threading
 import time
 from collections import Counter
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from functools import partial
 from pathlib import Path
 
 import cv2
 import numpy as np
+import pcs
 import shapely
 from ladi_ros.msg import Failure, Outcome
 from soak_audit import ENDS, audit_ends, audit_files
@@ -202,6 +203,7 @@ def main() -> int:
     parser.add_argument("--calm", type=int, default=100, help="how many more follow without faults, to watch memory")
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--link", choices=("hot_folder", "tcp"), default="tcp")
+    parser.add_argument("--two-pcs", action="store_true", help="put the camera and the lights on another PC")
     parser.add_argument("--slow", type=float, default=1, help="stretch the cell's time limits, on a slow or busy PC")
     parser.add_argument("--logs", type=Path, help="keep the nodes' logs in this folder")
     parser.add_argument("--inside", type=Path, help=argparse.SUPPRESS)
@@ -209,12 +211,15 @@ def main() -> int:
     if not args.inside:
         with tempfile.TemporaryDirectory() as folder:
             return subprocess.call(["unshare", "-rm", sys.executable, *sys.argv, "--inside", folder])
+    if args.two_pcs:
+        pcs.leave_the_real_network()
     (args.inside / "disk").mkdir()
     subprocess.run(["mount", "-t", "tmpfs", "-o", f"size={DISK_MB}m", "tmpfs", args.inside / "disk"], check=True)
-    with (
-        Processes(args.logs or args.inside / "logs") as processes,
-        Client(domain=processes.domain, check=processes.check) as client,
-    ):
+    with ExitStack() as stack:
+        logs = args.logs or args.inside / "logs"
+        there = stack.enter_context(pcs.second_pc()) if args.two_pcs else None
+        processes = stack.enter_context(pcs.SplitProcesses(logs, "", there) if there else Processes(logs))
+        client = stack.enter_context(Client(domain=processes.domain, check=processes.check))
         soak = Soak(args, processes, client, args.inside)
         soak.run_faults(args.hides)
         soak.run_calm(max(3, args.calm))

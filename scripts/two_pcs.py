@@ -6,7 +6,6 @@ Both cells inspect different hides under the same id at the same moment. It fail
 """
 
 import argparse
-import os
 import tempfile
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -20,19 +19,13 @@ from ladi_ros.devices.cameras.settings import SimulatedCameraSettings
 from ladi_ros.devices.cameras.simulated import simulated_hide
 from ladi_ros.export.hide_json import read_json
 from ladi_ros.nodes.client import Client
-from ladi_ros.nodes.processes import NodeProcess, Processes
 from ladi_ros.simulation.hides import FULL_MM_PER_PX, FULL_SIZE
 
-NETWORK = {"ROS_DOMAIN_ID": "1", "ROS_AUTOMATIC_DISCOVERY_RANGE": "SUBNET", "FASTDDS_BUILTIN_TRANSPORTS": "LARGE_DATA"}
-CAMERA_PC = ("lighting_control", "camera/camera_driver")
 
-
-class SplitCell(Processes):
+class SplitCell(pcs.SplitProcesses):
     def __init__(self, folder: Path, name: str, camera: SimulatedCameraSettings, there: list[str]) -> None:
-        super().__init__(folder / name / "logs", name)
-        self.environment.update(NETWORK)
+        super().__init__(folder / name / "logs", name, there)
         self.camera, self.results, self.cutter = camera, folder / name / "results", folder / name / "cutter"
-        self._there = there
 
     def start_all(self) -> None:
         optics = {name: getattr(self.camera, name) for name in ("seed", "size", "mm_per_px")}
@@ -45,9 +38,6 @@ class SplitCell(Processes):
         self.start("segmentation", {"recipes": self.folder})
         self.start("postprocessing")
         self.start("cutter_interface", {**folders, "keep_images": 0})
-
-    def _spawn(self, name: str, command: list[str], log: Path) -> NodeProcess:
-        return super()._spawn(name, [*self._there, *command] if name in CAMERA_PC else command, log)
 
 
 def main() -> None:
@@ -68,7 +58,6 @@ def main() -> None:
             for name, seed in (("line_a", 0), ("line_b", 1000))
         }
         cells = [stack.enter_context(SplitCell(folder, name, camera, there)) for name, camera in cameras.items()]
-        os.environ.update(NETWORK)
         for cell in cells:
             cell.start_all()
         clients = [stack.enter_context(Client(cell.namespace, check=cell.check)) for cell in cells]
@@ -82,6 +71,7 @@ def main() -> None:
                     print(f"Killing {cells[0].namespace}'s camera driver, and starting it again", flush=True)
                     cells[0].restart("camera/camera_driver")
                 list(threads.map(inspect, cells, clients, [hide_id] * len(cells)))
+        check(not any(map(uses_shared_memory, cells)), "a node listens on shared memory, which a crash can jam")
         crossed, frames = pcs.bytes_received() - before, len(cells) * len(hide_ids) * size[0] * size[1] * 3
         print(f"{crossed / 1e6:.1f} MB crossed the wire, for {frames / 1e6:.1f} MB of frames")
         check(crossed >= frames, "the frames did not cross the wire")
@@ -107,6 +97,11 @@ def inspect(cell: SplitCell, client: Client, hide_id: str) -> None:
     overlap = (true & found).area / (true | found).area
     print(f"{name}: {outcome.state} in {seconds:.1f} s; its outline shares {overlap:.1%} with its own hide", flush=True)
     check(overlap > 0.99, f"{name} got another hide's map")
+
+
+def uses_shared_memory(cell: SplitCell) -> bool:
+    files = (link for node in cell.nodes.values() for link in Path(f"/proc/{node.process.pid}/fd").iterdir())
+    return any("fastrtps_port" in link.resolve().name for link in files)
 
 
 def check(holds: bool, otherwise: str) -> None:

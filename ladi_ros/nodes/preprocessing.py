@@ -121,4 +121,4 @@ def _take_pixels(image: Image) -> np.ndarray:
 
 
 def main() -> int:
-    return run(Preprocessing)
+    return run(Preprocessing, feeds_this_pc=True)

@@ -58,4 +58,4 @@ class Segmentation(LadiNode):
 
 
 def main() -> int:
-    return run(Segmentation)
+    return run(Segmentation, feeds_this_pc=True)
