@@ -27,6 +27,10 @@ class Graph(Client):
         self.connect()
         return publisher
 
+    def destroy(self, publisher):
+        """In the spinning thread, which dies if a publisher vanishes under it."""
+        self.result(self._executor.create_task(self.node.destroy_publisher, publisher))
+
     def connect(self):
         """Until we and every running node reach each other: that we see a node does not mean that it sees us."""
         running = [name for name, node in self.processes.nodes.items() if node.process.poll() is None]

@@ -88,6 +88,8 @@ class Client:
         deadline = time.monotonic() + seconds
         while not (value := condition()):
             self._check()
+            if not self._thread.is_alive():
+                raise LadiError(f"the client stopped listening while it waited for {what}")
             if time.monotonic() > deadline:
                 raise LadiError(f"waited {seconds:g} s for {what} in vain")
             time.sleep(0.01)

@@ -151,7 +151,7 @@ def test_a_replayed_map_cuts_nothing(line):
     player.publish(recorded)
     assert states(line, recorded.capture) == [Outcome.FILED]
     assert cut(line) == before
-    line.node.destroy_publisher(player)
+    line.destroy(player)
 
 
 def test_a_stage_that_is_lost_is_named_and_the_next_hide_succeeds(line):

@@ -24,7 +24,7 @@ def test_plain_frames_pass_unchanged_and_each_is_a_capture(graph):
     camera.publish(Image(width=64, height=48, step=192, encoding="bgr8", data=bytes(10)))
     assert "cannot be read from 10 bytes" in graph.wait(lambda: failures)[0].text
 
-    graph.node.destroy_publisher(camera)
+    graph.destroy(camera)
     camera = graph.publisher(Image, "camera/image_raw", BEST_EFFORT)
     graph.wait(lambda: len(tables) > 2 or camera.publish(images.to_message(PICTURE, Header())))
     assert "best-effort" in graph.processes.nodes["preprocessing"].output()

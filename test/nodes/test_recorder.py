@@ -40,7 +40,7 @@ def test_a_kill_loses_nothing_that_was_written_and_a_restart_goes_on(graph, tmp_
     assert shots[0].parameters["preprocessing"]["mm_per_px"] == 0.7
 
     # Most camera drivers publish best-effort, which a reliable subscription does not hear.
-    graph.node.destroy_publisher(publisher)
+    graph.destroy(publisher)
     graph.restart("recorder")
     graph.wait_for_nodes(["recorder"])
     publisher = graph.node.create_publisher(Image, "camera/image_raw", qos_profile_sensor_data)
