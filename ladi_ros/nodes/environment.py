@@ -9,7 +9,7 @@ from pathlib import Path
 from ladi_ros.nodes.processes import config_file
 
 RECEIVE_BUFFER = 2**23  # or net.core.rmem_max, if that is less
-M_TRIM_THRESHOLD, M_MMAP_MAX = -1, -4  # from glibc's malloc.h
+M_TRIM_THRESHOLD, M_MMAP_MAX, M_ARENA_MAX = -1, -4, -8  # from glibc's malloc.h
 
 
 def prepare_dds(feeds_this_pc: bool = False) -> None:
@@ -40,3 +40,4 @@ def reuse_freed_memory() -> None:
     mallopt = ctypes.CDLL(None).mallopt
     mallopt(M_MMAP_MAX, 0)
     mallopt(M_TRIM_THRESHOLD, 2**30)
+    mallopt(M_ARENA_MAX, 1)  # or each thread would keep as much as it has ever needed
