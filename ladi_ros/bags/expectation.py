@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Container
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -52,7 +52,8 @@ class Expectation:
         if path not in self._ids or (self._ids[path] != capture_id and self._ids[path] in recorded_ids):
             return None
         del self._ids[path]
-        return read_json(path)
+        found = read_json(path)  # the cell may have withdrawn it later, which says nothing of this capture
+        return replace(found, reasons=tuple(reason for reason in found.reasons if reason.code != "inspected_again"))
 
     def left(self) -> list[Path]:
         return list(self._ids)

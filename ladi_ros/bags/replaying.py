@@ -77,7 +77,7 @@ class Replay:
 
     def _replaced(self, job: Job, expectation: Expectation) -> bool:
         """Where a hide was inspected again, the cell may have kept the later map only."""
-        again = (one for one in self.plan.jobs.values() if (one.hide_id, one.lot) == (job.hide_id, job.lot))
+        again = (one for one in self.plan.jobs.values() if one.hide_id.casefold() == job.hide_id.casefold())
         return bool(job.hide_id) and any(one.time > job.time and expectation.knows(one.id) for one in again)
 
     def _write(self, shot: Shot, found: Inspected) -> str:

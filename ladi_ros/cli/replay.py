@@ -62,8 +62,7 @@ def prepare(args: argparse.Namespace, folder: Path) -> Replay:
     if args.expect and args.expect.resolve() == args.out.resolve():
         raise UsageError("--out must be another folder than --expect, whose results are to stay as they are")
     expectation = Expectation(args.expect) if args.expect else None
-    if expectation:
-        (args.out / JUNIT).unlink(missing_ok=True)  # an earlier report must not pass for this run's
+    (args.out / JUNIT).unlink(missing_ok=True)  # an earlier report must not pass for this run's
     cameras = list(load_calibration(args.calibration).cameras) if args.calibration else []
     if args.recipe:
         load_recipe(args.recipe)

@@ -2,6 +2,7 @@
 
 import argparse
 import json
+from dataclasses import replace
 from xml.etree import ElementTree
 
 import numpy as np
@@ -12,7 +13,10 @@ from shapely import box
 from ladi_ros.bags.replaying import Inspected, NotInspected
 from ladi_ros.cli import replay
 from ladi_ros.cli.main import main
+from ladi_ros.export.hide_json import read_json
+from ladi_ros.export.results import write_result
 from ladi_ros.hide import HideMap, Placement, Reason, Zone
+from ladi_ros.store.recall import INSPECTED_AGAIN
 
 CELL = [("/parameters", document("preprocessing", {"cameras": ["camera"], "mm_per_px": 1.0}))]
 READY, MARKED, HELD, BAD = range(4)
@@ -83,14 +87,23 @@ def test_differences_are_printed_drawn_and_reported(run, tmp_path, capsys):
     assert "bad frame" in found["2"] and "hide vanished" in found["3"] and "hide appeared" in found["4"]
 
 
-def test_a_hide_that_the_cell_inspected_twice_is_compared_with_the_map_that_it_kept(run, tmp_path):
+@pytest.mark.parametrize("lots", [("L", "L"), ("L", "")])
+def test_a_hide_that_the_cell_inspected_twice_is_compared_with_the_map_that_it_kept(run, tmp_path, lots):
     first, again = (
-        [frame(kind, time), ("/outcome", event("Outcome", f"id{time}", time, hide_id="h"))]
+        [frame(kind, time), ("/outcome", event("Outcome", f"id{time}", time, hide_id="h", lot=lots[time]))]
         for time, kind in enumerate((READY, MARKED))
     )
     run("kept", CELL + again, "--out=earlier")
     assert run("bag", CELL + first + again, "--out=out", "--expect=earlier") == 0
     assert maps(tmp_path / "out") == ["h.json", "h~2.json"]
+
+
+def test_a_map_that_the_cell_withdrew_later_is_no_difference(run, tmp_path):
+    run("bag", [frame(MARKED, 0)], "--out=earlier")
+    (path,) = (tmp_path / "earlier").glob("*.json")
+    withdrawn = replace(read_json(path), reasons=(INSPECTED_AGAIN,))
+    write_result(tmp_path / "earlier", path.stem, withdrawn, None, Placement(1.0))
+    assert run("bag", None, "--out=out", "--expect=earlier") == 0
 
 
 def test_a_held_hide_that_was_held_before_is_no_difference(run, capsys):
