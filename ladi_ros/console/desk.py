@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from ladi_ros.hide import HideMap
 from ladi_ros.nodes.console_client import ConsoleClient, Dossier, Hide
-from ladi_ros.store.courier import UNCONFIRMED
+from ladi_ros.store.recall import UNCONFIRMED
 from ladi_ros.store.record import DELIVERED, FILED, HELD
 
 
@@ -32,7 +32,7 @@ class Desk:
     def can_edit(self) -> bool:
         """Not while the cutter could take, or may have taken, a map that is half corrected."""
         at_rest = self.dossier.hide.state in (HELD, FILED, DELIVERED) and not self.unconfirmed
-        return at_rest and self.hide_map.outline is not None
+        return at_rest and self.hide_map.outline is not None and not self.dossier.inspected_again
 
     @property
     def can_undo(self) -> bool:

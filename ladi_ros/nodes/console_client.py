@@ -133,10 +133,7 @@ class ConsoleClient:
         maps = [hide_map for event in found.events for hide_map in event.hide_map]
         latest, first = (messages.hide_map_from_message(maps[index]) if maps else None for index in (-1, 0))
         events = [Event(event.revision, _seconds(event.time), event.state, event.note) for event in found.events]
-        hide = _hide(found.hide)
-        later = self.search(Search(text=hide.hide_id, since=hide.time))[0] if hide.hide_id else []
-        again = any(other.time > hide.time and other.outdates(hide) for other in later)
-        return Dossier(hide, latest, first, events, again)
+        return Dossier(_hide(found.hide), latest, first, events, found.outdated)
 
     def picture(self, capture_id: str, kind: str) -> Picture:
         found = self._call("get_hide_image", capture_id=capture_id, kind=kind)

@@ -61,7 +61,7 @@ class StoreServices:
 
     def _get(self, request: srv.GetHide.Request, response: srv.GetHide.Response) -> None:
         record = self._database.get(request.capture_id)
-        response.hide = self._message(record)
+        response.hide, response.outdated = self._message(record), self._database.is_outdated(record)
         events = [event for event in self._database.events(record.capture_id) if event.revision <= record.revision]
         response.events = [event_to_message(event, response.hide.capture) for event in events]
         if maps := [hide_map for event in response.events for hide_map in event.hide_map]:

@@ -15,10 +15,8 @@ from ladi_ros.export.formats import SUFFIXES, cutter_file
 from ladi_ros.export.profile import Profile
 from ladi_ros.hide import Reason
 from ladi_ros.store.database import Conflict, Database
-from ladi_ros.store.recall import take_back
+from ladi_ros.store.recall import UNCONFIRMED, digest, forget_file, take_back
 from ladi_ros.store.record import DELIVERED, HELD, PENDING, SENDING, Record, Search
-
-UNCONFIRMED = "unconfirmed"
 
 
 class Link(Protocol):
@@ -44,7 +42,12 @@ class Courier:
         self._on_recall = on_recall
         self._one_at_a_time = threading.RLock()
         self._arrived: set[str] = set()  # known to have arrived, while a full disk keeps the store from saying so
-        self.fault = ""  # why the latest attempt failed
+        self._send_fault = self._recall_fault = ""
+
+    @property
+    def fault(self) -> str:
+        """Why the latest attempt to send a job, or to take one back, failed."""
+        return "; ".join(filter(None, (self._send_fault, self._recall_fault)))
 
     def retry(self) -> None:
         """Settle what a crash left open, then offer the pending hides, oldest first, until the link fails."""
@@ -54,40 +57,58 @@ class Courier:
                     self._settle(record, "the cutter interface was interrupted")
             self.recall()
             if not (pending := self._database.search(Search(states=(PENDING,)))):
-                self.fault = ""
+                self._send_fault = ""
             for record in [] if self._link.needs_operator else reversed(pending):
                 with suppress(Conflict):
                     self.send(record)
         except (LadiError, OSError) as error:
-            self.fault = str(error)
+            self._send_fault = str(error)
 
-    def recall(self) -> None:
+    def recall(self, link_is_up: bool = False) -> None:
         """Take back every file that is to go. Never during a send, which may give a new job such a file's name."""
+        faults = []
         if self._database.to_recall():
             with self._one_at_a_time:
-                for record in self._database.to_recall():
-                    if record.state != SENDING and (now := take_back(self._database, record)).state != record.state:
-                        self._on_recall(now)
+                owed = [record for record in self._database.to_recall() if record.state != SENDING]
+                faults = [self._recall(record, link_is_up) for record in owed]
+        self._recall_fault = next(filter(None, faults), "")
+
+    def _recall(self, record: Record, link_is_up: bool) -> str:
+        """Returns the fault, if any."""
+        try:
+            if (now := take_back(self._database, record)).revision != record.revision:
+                self._on_recall(now)
+        except OSError as error:
+            if not (link_is_up and isinstance(error, FileNotFoundError)):
+                return f"the outdated job {record.file} cannot be taken back ({error.strerror}); it must not be cut"
+            forget_file(self._database, record)  # its folder is gone, and is no longer the cell's
+        return ""
 
     def send(self, seen: Record) -> bool:
         """Offer a pending hide. False if the cutter is not ready for it."""
 
+        job = b""
+
         def begin(receipt: str, file: str) -> None:
-            self._database.change(seen, SENDING, "on its way to the cutter", receipt=receipt, file=file)
+            fields: dict[str, Any] = {"receipt": receipt, "file": file, "file_digest": digest(job)}
+            self._database.change(seen, SENDING, "on its way to the cutter", **fields)
 
         def render() -> bytes:
+            nonlocal job
             hide_map = self._database.hide_map(seen.capture_id)
             if hide_map is None or hide_map.status != "ready":
                 raise Conflict(f"hide {seen.name!r} is not ready")
-            self.recall()  # a hot folder that was away may be back with an outdated file
-            if (record := self._database.get(seen.capture_id)).recall:
-                raise LadiError(f"the earlier job {record.file} cannot be taken back; remove it")
+            self.recall(link_is_up=True)  # a hot folder that was away may be back with an outdated file
+            for record in (self._database.get(seen.capture_id), *self._database.with_id_of(seen)):
+                if record.recall:
+                    raise Conflict(f"the earlier job {record.file} cannot be taken back; remove it")
             try:
-                return cutter_file(hide_map, self._profile)
+                job = cutter_file(hide_map, self._profile)
             except Exception as error:  # left pending, it would stand in the way of every later hide
                 reason = Reason("not_drawn", f"The cutter's file could not be made ({error}).")
                 self._database.change(seen, HELD, reason.text, replace(hide_map, reasons=(reason,)))
                 raise Conflict(reason.text) from error
+            return job
 
         with self._one_at_a_time:
             if (record := self._database.get(seen.capture_id, seen.revision)).state != PENDING:
@@ -102,7 +123,7 @@ class Courier:
                 cause = str(error)
                 raise
             finally:
-                self.fault = cause
+                self._send_fault = cause
                 if (record := self._database.get(record.capture_id)).state == SENDING:
                     self._settle(record, cause)
             return sent

@@ -23,7 +23,7 @@ CREATE TABLE hides (
     stamp_ns INTEGER, recipe TEXT, recipe_digest TEXT, calibration TEXT, calibration_digest TEXT, expected_species TEXT,
     state TEXT, revision INTEGER, note TEXT, deadline REAL, species TEXT, gross_mm2 REAL, usable_mm2 REAL,
     was_held INTEGER, has_image INTEGER, mm_per_px REAL, origin_x_mm REAL, origin_y_mm REAL,
-    stem TEXT, file TEXT, recall TEXT, jobs_out INTEGER, receipt TEXT
+    stem TEXT, file TEXT, file_digest TEXT, recall TEXT, jobs_out INTEGER, receipt TEXT, replaces TEXT
 );
 CREATE INDEX by_state ON hides (state);
 CREATE INDEX by_id ON hides (hide_id);
@@ -67,6 +67,9 @@ class Database:
             raise LadiError(f"{folder / FILE_NAME} is not a hide store")
         if (version := self._rows("PRAGMA user_version")[0][0]) > VERSION:
             raise LadiError(f"the store {folder} has format version {version}; this release reads up to {VERSION}")
+        if create:  # so that another program that reads never keeps the cell from writing
+            self._rows("PRAGMA journal_mode = WAL")
+        self._rows("PRAGMA synchronous = FULL")
 
     def close(self) -> None:
         with self._lock:
@@ -130,6 +133,9 @@ class Database:
         """The newest first."""
         same_id = "SELECT number FROM hides WHERE folded(hide_id) = ?"  # on its own, this reads only the index
         return self._records(f"WHERE number IN ({same_id}) ORDER BY number DESC", folded(record.hide_id) or None)
+
+    def is_outdated(self, record: Record) -> bool:
+        return any(other.outdates(record) for other in self.with_id_of(record))
 
     def to_recall(self) -> list[Record]:
         return self._records("WHERE recall != ''")

@@ -50,6 +50,9 @@ class Dispatch:
         self._link, self._sender = link, ThreadPoolExecutor(1, "courier")
         self._round: Future | None = None
         self._unrecorded: dict[str, tuple[Record, str]] = {}  # failures that wait for room on the disk
+        with suppress(LadiError):  # a full disk lets nothing be sent either
+            for interrupted in self.database.search(Search(states=(INSPECTING,))):
+                self._withdraw(namesakes.earlier(self.database, interrupted))
 
     def close(self) -> None:
         self._sender.shutdown(cancel_futures=True)
@@ -63,13 +66,15 @@ class Dispatch:
     def open(self, capture: Record, time_limit: float) -> None:
         if not capture.capture_id or max(len(capture.hide_id), len(capture.lot)) > LONGEST_TEXT:
             raise LadiError(f"a capture needs an id, and a hide id and lot of at most {LONGEST_TEXT} characters")
-        self._check_room()
         self.clerk.fault = ""
         # The cell takes one goal at a time, so any other open hide is over. Its failure may still be on the way.
         for other in self.database.search(Search(states=(INSPECTING,))):
             self.database.annotate(other.capture_id, deadline=min(other.deadline, time.time() + PATIENCE))
         capture = replace(capture, state=INSPECTING, deadline=time.time() + time_limit)
-        self._withdraw(namesakes.earlier(self.database, self.database.add(capture, "opened by a goal")))
+        try:
+            self._withdraw(namesakes.earlier(self.database, self.database.add(capture, "opened by a goal")))
+        finally:  # last, since an earlier map is in doubt even if this look fails; and it names a full disk best
+            self._check_room()
 
     def opened(self, capture_id: str) -> Record:
         record = self.database.get(capture_id)
@@ -81,8 +86,8 @@ class Dispatch:
         """Record an opened capture's map, then send or hold it. If this raises, the cutter has got nothing."""
         record = self.opened(capture.capture_id)
         check_shapes(hide_map)
-        hide_map = self._settle_with_earlier(record, hide_map)
-        fields = {name: getattr(capture, name) for name in FROM_CAPTURE}
+        hide_map, replaces, superseded = self._weigh_earlier(record, hide_map)
+        fields = {name: getattr(capture, name) for name in FROM_CAPTURE} | {"replaces": replaces}
         if held := hide_map.status == "held":
             image = self._take_picture(record, table, keep=True)
             record = self.database.change(record, HELD, _why_held(hide_map), hide_map, **fields)
@@ -90,6 +95,7 @@ class Dispatch:
             record = self.send(self.database.change(record, PENDING, "ready", hide_map, **fields))
         files = [Path(record.file)] if record.state == DELIVERED and record.file else []
         try:
+            self._supersede(superseded, record)
             image = image if held else self._take_picture(record, table, keep=False)
             files += self.clerk.file(record.capture_id, image)
             self.clerk.keep_later(record, None if held else image)
@@ -101,7 +107,10 @@ class Dispatch:
         """End a capture that no goal opened, as files in the output folder."""
         self._check_room()
         record = self.database.add(capture, "came with no goal", hide_map)
-        if (weighed := self._settle_with_earlier(record, hide_map)).reasons != hide_map.reasons:
+        weighed, replaces, superseded = self._weigh_earlier(record, hide_map)
+        self.database.annotate(record.capture_id, replaces=replaces)
+        self._supersede(superseded, record)
+        if weighed.reasons != hide_map.reasons:
             record, hide_map = self.database.change(record, INSPECTING, "its id is not new", weighed), weighed
         held = hide_map.status == "held"
         image = self._take_picture(record, table, keep=held)
@@ -152,16 +161,20 @@ class Dispatch:
             self.clerk.shelf.keep_image(record, image)
         return image
 
-    def _settle_with_earlier(self, record: Record, hide_map: HideMap) -> HideMap:
-        """Put the new map in the place of earlier ones of its id. Returns it, held if they give cause."""
+    def _weigh_earlier(self, record: Record, hide_map: HideMap) -> tuple[HideMap, str, list[Record]]:
+        """Withdraw its id's earlier maps. Gives it, held if they give cause; their numbers; and those to supersede."""
         self._withdraw(others := namesakes.earlier(self.database, record, hide_map))
         reasons, superseded = namesakes.weigh(self.database, others, hide_map)
+        numbers = " ".join(str(other.number) for other in others)
+        return replace(hide_map, reasons=(*hide_map.reasons, *reasons)), numbers, superseded
+
+    def _supersede(self, superseded: list[Record], record: Record) -> None:
+        """Only once the new map is recorded: if that fails, the operator can still release the earlier one."""
         for other in superseded:
             self.clerk.finish()  # the new result files take the place of those that it may still be moving
             with suppress(Conflict):  # the operator was quicker
                 stem = review.reject(self.database, other, "superseded by a later inspection").stem
                 self.database.annotate(record.capture_id, stem=stem)
-        return replace(hide_map, reasons=(*hide_map.reasons, *reasons))
 
     def _withdraw(self, records: list[Record]) -> None:
         if any(record.state == SENDING for record in records):
@@ -174,10 +187,10 @@ class Dispatch:
     def _record_failures(self) -> None:
         with suppress(LadiError):
             for capture_id, (capture, why) in list(self._unrecorded.items()):
-                if record := self.database.find(capture_id):
+                record = self.database.find(capture_id) or self.database.add(replace(capture, state=FAILED), why)
+                self._withdraw(namesakes.earlier(self.database, record))  # a full disk may have kept open() from it
+                if record.state == INSPECTING:
                     self.database.change(record, FAILED, why)
-                else:
-                    self.database.add(replace(capture, state=FAILED), why)
                 del self._unrecorded[capture_id]
 
     def _check_room(self) -> None:

@@ -3,29 +3,31 @@
 import time
 from dataclasses import replace
 
+import shapely
+
 from ladi_ros.hide import HideMap, Reason
 from ladi_ros.store.database import Database
 from ladi_ros.store.outlines import same_shape
 from ladi_ros.store.recall import INSPECTED_AGAIN
-from ladi_ros.store.record import HELD, PENDING, SENDING, Record
+from ladi_ros.store.record import HELD, PENDING, SENDING, Event, Record
 
 ID_FREE_AFTER_S = 24 * 3600
 ALREADY_SENT = Reason(
     "already_sent", "The cutter has had a hide with this id, or may have. Check the id, and remove that job there."
 )
 DUPLICATE_ID = Reason("duplicate_id", "A hide of another shape with this id was waiting to be cut. Check both ids.")
-EDITED_BEFORE = Reason("edited_before", "An operator gave up more leather at the last inspection. Draw that again.")
+EDITED_BEFORE = Reason("edited_before", "An operator added to the last inspection's zones. Do that again.")
 
 
 def earlier(database: Database, record: Record, hide_map: HideMap | None = None) -> list[Record]:
     """Its namesakes. Once the map is known, also that same hide if it has lately had the id in another lot."""
 
     def is_same_hide(other: Record) -> bool:
-        old = database.hide_map(other.capture_id) if time.time() - other.time < ID_FREE_AFTER_S else None
-        return bool(hide_map and hide_map.outline and old and old.outline and same_shape(old.outline, hide_map.outline))
+        recent = time.time() - other.time < ID_FREE_AFTER_S
+        return bool(hide_map and recent and _shows_same_hide(database.events(other.capture_id), hide_map))
 
     before = [other for other in database.with_id_of(record) if other.number < record.number]
-    return [other for other in before if other.is_namesake(record) or (hide_map and is_same_hide(other))]
+    return [other for other in before if other.is_namesake(record) or is_same_hide(other)]
 
 
 def withdraw(database: Database, record: Record) -> Record | None:
@@ -47,12 +49,12 @@ def weigh(database: Database, others: list[Record], hide_map: HideMap) -> tuple[
         maps = [event.hide_map for event in events if event.hide_map]
         if not (hide_map.outline and maps and maps[-1].outline):
             continue
-        same = same_shape(maps[-1].outline, hide_map.outline)
+        same = _shows_same_hide(events, hide_map)
         sent = max((event.time for event in events if event.state == SENDING), default=other.time)
         counts = same or time.time() - sent < ID_FREE_AFTER_S
         if counts and (other.jobs_out or other.state == SENDING):
             reasons.append(ALREADY_SENT)
-        if counts and (maps[0].usable - maps[-1].usable).area > 1:
+        if counts and _was_made_worse(maps[0], maps[-1]):
             reasons.append(EDITED_BEFORE)
         if other.state == HELD and any(reason.code == INSPECTED_AGAIN.code for reason in maps[-1].reasons):
             if same:
@@ -60,3 +62,19 @@ def weigh(database: Database, others: list[Record], hide_map: HideMap) -> tuple[
             else:
                 reasons.append(DUPLICATE_ID)
     return list(dict.fromkeys(reasons)), superseded
+
+
+def _shows_same_hide(events: list[Event], hide_map: HideMap) -> bool:
+    """By the outline that was photographed, which an edit may have trimmed since."""
+    seen = next((event.hide_map.outline for event in events if event.hide_map and event.hide_map.outline), None)
+    return bool(seen and hide_map.outline and same_shape(seen, hide_map.outline))
+
+
+def _was_made_worse(first: HideMap, last: HideMap) -> bool:
+    """Good leather was given up, or a zone got a worse grade."""
+
+    def as_bad(hide_map: HideMap, grade: int) -> shapely.Geometry:
+        return shapely.union_all([zone.shape for zone in hide_map.zones if zone.grade <= grade])
+
+    worse = [as_bad(last, grade) - as_bad(first, grade) for grade in {zone.grade for zone in last.zones}]
+    return any(part.area > 1 for part in (first.usable - last.usable, *worse))

@@ -53,9 +53,11 @@ class Record:
 
     stem: str = ""  # of its files in the output folder
     file: str = ""  # in the hot folder, unless the cutter has taken it since
+    file_digest: str = ""  # tells it from someone else's file of that name
     recall: str = ""  # why that file is to be taken back, until it has been
     jobs_out: int = 0  # how many jobs the cutter has had, or may have, that were not taken back
     receipt: str = ""  # while sending: what the link needs to tell, even after a crash, whether the job arrived
+    replaces: str = ""  # the numbers of the earlier captures of this hide, in whatever lot, between spaces
 
     def is_namesake(self, other: "Record") -> bool:
         """Another capture of the same id, whose lot is the same or not given."""
@@ -64,7 +66,8 @@ class Record:
 
     def outdates(self, other: "Record") -> bool:
         """Of an earlier capture, which may lack a mark that this one shows. A look that found no hide does not."""
-        return self.is_namesake(other) and (self.state == INSPECTING or self.gross_mm2 > 0)
+        same_hide = self.is_namesake(other) or str(other.number) in self.replaces.split()
+        return same_hide and self.number > other.number and (self.state == INSPECTING or self.gross_mm2 > 0)
 
     @property
     def placement(self) -> Placement:

@@ -4,23 +4,22 @@ from dataclasses import replace
 
 from ladi_ros.errors import LadiError
 from ladi_ros.hide import HideMap, Reason
-from ladi_ros.store.courier import UNCONFIRMED
 from ladi_ros.store.database import Database
-from ladi_ros.store.recall import DECIDED, EDITED
+from ladi_ros.store.recall import DECIDED, EDITED, UNCONFIRMED
 from ladi_ros.store.record import DELIVERED, FILED, HELD, PENDING, REJECTED, Record
 
 CUTTER_IS_BEHIND = "edited; the cutter has the earlier map"
 
 
 def edit(database: Database, seen: Record, edited: HideMap, note: str = "") -> Record:
-    """Keep new shapes beside the earlier ones. A held hide stays held, and a delivered one's file is to be recalled."""
+    """Keep new shapes beside the earlier ones. A held hide stays held, and any file of it is to be recalled."""
     current = _map(database, seen, "edited", HELD, PENDING, FILED, DELIVERED)
     if edited.outline is None and current.outline is not None:
         raise LadiError("the edited map has no outline")
+    _refuse_if_outdated(database, seen)
     edited = replace(edited, reasons=current.reasons, species=current.species)
-    if seen.state == DELIVERED:
-        return _recalling(database, seen, EDITED.code, DELIVERED, _noted(CUTTER_IS_BEHIND, note), edited)
-    return database.change(seen, seen.state, _noted("edited", note), edited)
+    what = CUTTER_IS_BEHIND if seen.state == DELIVERED else "edited"
+    return _recalling(database, seen, EDITED.code, seen.state, _noted(what, note), edited)
 
 
 def release(database: Database, seen: Record, note: str = "") -> Record:
@@ -53,11 +52,8 @@ def confirm(database: Database, seen: Record, note: str = "") -> Record:
 
 
 def _refuse_if_outdated(database: Database, seen: Record) -> None:
-    for other in database.with_id_of(seen):
-        if other.number > seen.number and other.outdates(seen):
-            raise LadiError(
-                f"hide {seen.name!r} has been inspected again since ({other.state}); use that result, or inspect anew"
-            )
+    if database.is_outdated(seen):
+        raise LadiError(f"hide {seen.name!r} has been inspected again since; use that result, or inspect anew")
 
 
 def _recalling(

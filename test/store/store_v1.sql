@@ -25,9 +25,9 @@ CREATE TABLE hides (
     stamp_ns INTEGER, recipe TEXT, recipe_digest TEXT, calibration TEXT, calibration_digest TEXT, expected_species TEXT,
     state TEXT, revision INTEGER, note TEXT, deadline REAL, species TEXT, gross_mm2 REAL, usable_mm2 REAL,
     was_held INTEGER, has_image INTEGER, mm_per_px REAL, origin_x_mm REAL, origin_y_mm REAL,
-    stem TEXT, file TEXT, recall TEXT, jobs_out INTEGER, receipt TEXT
+    stem TEXT, file TEXT, file_digest TEXT, recall TEXT, jobs_out INTEGER, receipt TEXT, replaces TEXT
 );
-INSERT INTO "hides" VALUES(1,'d5cd890ecc734b8d940f10dbf1844af4','A','L',1.79869920211546587942e+09,0,'','','','','','held',2,'Ink of a colour that was not taught.',1.7986998021154389382e+09,'',37400.0,37400.0,1,0,1.0,0.0,0.0,'A','','',0,'');
+INSERT INTO "hides" VALUES(1,'d5cd890ecc734b8d940f10dbf1844af4','A','L',1.79869920211546587942e+09,0,'','','','','','held',2,'Ink of a colour that was not taught.',1.7986998021154389382e+09,'',37400.0,37400.0,1,0,1.0,0.0,0.0,'A','','','',0,'','');
 CREATE INDEX by_state ON hides (state);
 CREATE INDEX by_id ON hides (hide_id);
 CREATE INDEX by_lot ON hides (lot);

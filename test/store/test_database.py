@@ -37,6 +37,14 @@ def test_search(tmp_path):
     database.close()
 
 
+def test_another_program_that_reads_does_not_hold_up_the_cell(office):
+    office.inspect("A")
+    with closing(sqlite3.connect(office.store / FILE_NAME)) as sql:
+        sql.execute("BEGIN")
+        sql.execute("SELECT * FROM hides").fetchone()
+        assert office.inspect("B").state == "delivered"
+
+
 def test_version_1_still_opens_and_works(open_office, tmp_path):
     run_sql(tmp_path / "store", Path(__file__).with_name("store_v1.sql").read_text())
     office = open_office()

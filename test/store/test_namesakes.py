@@ -3,6 +3,7 @@
 import threading
 import time
 from dataclasses import replace
+from unittest.mock import Mock
 
 import pytest
 import shapely
@@ -164,3 +165,60 @@ def test_an_outdated_map_is_never_sent_whatever_became_of_the_later_one(office, 
     for change, record in ((review.release, held), (review.redeliver, delivered)):
         with pytest.raises(LadiError, match="inspected again"):
             change(office.database, office.now(record))
+
+
+@pytest.mark.parametrize("first_map", [HELD, READY])
+def test_a_map_is_outdated_by_the_same_hide_in_another_lot_for_good(office, first_map, monkeypatch):
+    first = office.inspect("A", first_map, lot="L1")
+    if office.visible():
+        take(office)
+    office.inspect("A", ONE_MORE_MARK, lot="L11")
+    monkeypatch.setattr(time, "time", lambda now=time.time: now() + 48 * 3600)
+    with pytest.raises(LadiError, match="inspected again"):
+        (review.release if first_map is HELD else review.redeliver)(office.database, office.now(first))
+
+
+def test_a_mark_is_not_drawn_on_an_outdated_map_where_it_would_reach_nothing(office):
+    first, _ = office.inspect("A", HELD), office.inspect("A")
+    with pytest.raises(LadiError, match="inspected again"):
+        review.edit(office.database, office.now(first), ONE_MORE_MARK)
+
+
+@pytest.mark.parametrize(("grade", "held"), [(1, True), (9, False)])
+def test_a_zone_that_the_operator_made_worse_is_not_undone(office, grade, held):
+    regraded = replace(READY, zones=tuple(replace(zone, grade=grade) for zone in READY.zones))
+    review.edit(office.database, office.inspect("A"), regraded)
+    second = office.inspect("A")
+    assert why(office, second) == ["edited_before"] if held else second.state == "delivered"
+
+
+def test_a_hide_whose_outline_was_trimmed_is_still_known(office):
+    trimmed = replace(READY, outline=READY.outline - shapely.box(0, 0, 200, 60))
+    review.edit(office.database, office.inspect("A", replace(READY, reasons=HELD.reasons), lot="L1"), trimmed)
+    assert why(office, office.inspect("A", lot="L11")) == ["edited_before"]
+
+
+@pytest.mark.parametrize("fault", ["low disk", "full disk", "crash"])
+def test_an_inspection_that_fails_as_it_opens_still_withdraws_the_earlier_map(office, fault, monkeypatch):
+    office.hot.rmdir()
+    first, second = office.inspect("A"), Record("second", "A")
+    owner, step = {"low disk": (office.dispatch, "_check_room"), "full disk": (office.database, "add")}.get(
+        fault, (office.dispatch, "_withdraw")
+    )
+    with monkeypatch.context() as patch, pytest.raises(LadiError):
+        patch.setattr(owner, step, Mock(side_effect=LadiError(fault)))
+        office.dispatch.open(second, 600)
+    if fault == "full disk":
+        office.dispatch.fail(second, fault)
+    office.hot.mkdir()
+    office.restart() if fault == "crash" else office.dispatch.courier.retry()
+    assert not office.visible() and why(office, first) == ["inspected_again"]
+
+
+def test_the_earlier_map_can_be_released_if_the_later_one_could_not_be_recorded(office, monkeypatch):
+    first, second = office.inspect("A"), office.open("A")
+    monkeypatch.setattr(office.dispatch.clerk.shelf, "keep_image", Mock(side_effect=OSError("full")))
+    with pytest.raises(OSError, match="full"):
+        office.dispatch.deliver(second, HELD, fetch_table)
+    office.dispatch.fail(second, "full")
+    assert office.dispatch.send(review.release(office.database, office.now(first))).state == "delivered"

@@ -63,7 +63,7 @@ class Line:
         records = [database.get(job.split()[0].decode()) for job in offered]
         for job, record in zip(offered, records, strict=True):
             assert record.state == "delivered" and job == described(database.hide_map(record.capture_id), None)
-            assert not any(one.number > record.number and one.outdates(record) for one in database.with_id_of(record))
+            assert not any(one.outdates(record) for one in database.with_id_of(record))
         known = {record.capture_id for record in [*records, *self.taken]}
         assert self.away.exists() or {one.capture_id for one in database.search(Search(states=("delivered",)))} <= known
 
