@@ -46,6 +46,7 @@ class RunScreen(ui.element, default_classes="screen split"):
             self._show_run()
             watch(lambda: station.run, self._show_run)
             watch(lambda: (station.run and station.run.capture_id, self._cell.news()), self._show_result)
+            watch(self._cell.health.alive, self._enable)  # apart, since _prepare can wait long for a node
             watch(self._cell.health.alive, self._prepare)
 
     def await_scan(self) -> None:
@@ -57,7 +58,6 @@ class RunScreen(ui.element, default_classes="screen split"):
 
     async def _prepare(self) -> None:
         """A new page goes on with the lot and the recipe of the latest hide."""
-        self._enable()
         if not self._primed:
             hides, _ = await run.io_bound(self._cell.search, Search(limit=1))
             if hides and not (self._lot.value or self._recipe.value):

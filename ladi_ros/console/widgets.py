@@ -56,6 +56,7 @@ def watch(value: Callable[[], object], on_change: Callable[[], Awaitable[object]
 
     async def look() -> None:
         if seen != (now := [value()]):
+            seen.clear()  # a call that fails half way must be repeated, even if the old value returns meanwhile
             try:
                 if (work := on_change()) is not None:
                     await work
