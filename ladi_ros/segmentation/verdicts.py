@@ -65,7 +65,10 @@ def of_classified(
     Two shares of its pixels are given: those classified as table, and those that lie by the rim.
     """
     pen, cosine, opacity = palette.nearest(spots.colour, spots.leather, spots.light)
-    could_be_dot = (cosine > SAME_INK) & (opacity > 0.5) & (opacity < 1.3) & (as_table < 0.5)
+    sure, table_cosine = surely_ink(spots), likeness(spots.colour, spots.table, spots.leather)[0]
+    faintest_dot = np.where(sure, 0.35, 0.5)  # what is no hole must end as ink, not as leather
+    could_be_dot = (cosine > np.maximum(SAME_INK, table_cosine)) & (opacity > faintest_dot)
+    could_be_dot &= (opacity < 1.3) & (as_table < 0.5)
     table = shows_table(spots) & ~could_be_dot
     longest = np.where((by_rim > 0) & (cosine < SAME_INK), 2 * SLIT_MM, SLIT_MM)
     could_be_stroke = (cosine > SAME_INK) & (spots.area < 0.35 * spots.length**2) & (by_rim == 0)
@@ -75,9 +78,7 @@ def of_classified(
     strong = fragment & (opacity > 0.45) & (spots.halo < 0.35 * opacity)
     faint = (opacity > 0.25) & (fragment & (spots.hue > 0.22) | (spots.area > STROKE_MM2) & (spots.halo < 0.24))
     doubtful = (spots.area > 3 * STROKE_MM2) & (cosine > SAME_INK) & (opacity > 0.7) & (spots.halo < 0.42)
-    ink = (
-        (cosine > SAME_INK - 0.1) & (strong | faint | doubtful) | table & (spots.length >= longest) | surely_ink(spots)
-    )
+    ink = (cosine > SAME_INK - 0.1) & (strong | faint | doubtful) | table & (spots.length >= longest) | sure
     ink |= _chalk_line(spots, by_rim)
     weak = (cosine > SAME_INK) & (spots.area > SMALLEST_HOLE_MM2) & (spots.halo < 0.33)
     return np.where(opening, WORKBENCH, np.where(ink, np.maximum(pen, FIRST_PEN), LEATHER)), pen * weak

@@ -47,6 +47,16 @@ def test_nothing_is_lost_in_a_hard_scene(look):
     assert (hide_map.reasons, result.lost, result.lost_holes) == ((), (), ())
 
 
+@pytest.mark.parametrize("seed", [2192, 2497])
+def test_faint_dots_are_told_from_holes_when_a_pen_resembles_the_table(seed):
+    lesson = render_hide(seed + 1000, look=random_look(seed))
+    hide = render_hide(seed, look=random_look(seed), marks=["dot"] * 12, holes=10)
+    hide_map, _ = inspect(hide.image, hide.placement, teach(lesson.image, lesson.labels, lesson.placement.mm_per_px))
+    result = score(hide_map, hide.truth)
+    assert (result.lost, result.lost_holes, result.wrong_pen) == ((), (), ())
+    assert len(hide_map.holes) == len(hide.truth.holes)
+
+
 @pytest.mark.parametrize("seed", range(3))
 def test_turning_or_mirroring_the_picture_turns_or_mirrors_the_result(seed):
     hide = render_hide(seed, (1101, 903), look="random")
