@@ -1,11 +1,17 @@
 """Fixtures for tests on real ROS 2. Where there is none, those tests are left out."""
 
+import signal
 from importlib.util import find_spec
 
 import pytest
 
 HAS_ROS = find_spec("rclpy") is not None
 collect_ignore = [] if HAS_ROS else ["nodes"]
+
+
+def pytest_configure():
+    # A shell starts background jobs with Ctrl-C ignored, and the commands that we interrupt would inherit that.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 def pytest_report_header():
