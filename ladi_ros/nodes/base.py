@@ -125,13 +125,16 @@ class Stage:
         self._node.report(DiagnosticStatus.WARN, f"the last capture failed: {text}", self._name)
 
 
-def run(make_node: Callable[[], LadiNode], threads: int = 1, feeds_this_pc: bool = False) -> int:
+def run(
+    make_node: Callable[[], LadiNode], threads: int = 1, feeds_this_pc: bool = False, overlaps_frames: bool = False
+) -> int:
     """A node's main(): spin until Ctrl-C or SIGTERM. A fault at start-up is one line, and exit status 1."""
     signals: list[int] = []
     for number in STOP_SIGNALS:
         signal.signal(number, lambda number, _: signals.append(number))
     try:
         environment.prepare_dds(feeds_this_pc)
+        environment.reuse_freed_memory(overlaps_frames)
         _start_ros()
         node = make_node()
     except (LadiError, OSError) as error:
@@ -161,7 +164,6 @@ def run(make_node: Callable[[], LadiNode], threads: int = 1, feeds_this_pc: bool
 
 
 def _start_ros() -> None:
-    environment.reuse_freed_memory()
     with tempfile.TemporaryDirectory() as folder:
         arguments = parameters.with_plain_files(sys.argv, Path(folder))
         try:

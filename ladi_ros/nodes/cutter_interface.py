@@ -151,4 +151,4 @@ def _failure(capture: msg.Capture, code: str, text: str) -> msg.Failure:
 
 
 def main() -> int:
-    return run(CutterInterface, threads=3)
+    return run(CutterInterface, threads=3, overlaps_frames=True)

@@ -35,9 +35,13 @@ def widen_sockets() -> None:
                         copy.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, RECEIVE_BUFFER)
 
 
-def reuse_freed_memory() -> None:
-    """rclpy copies a frame three times on arrival, and fresh pages for each copy cost more than the copy."""
+def reuse_freed_memory(overlaps_frames: bool) -> None:
+    """rclpy copies a frame three times on arrival, and fresh pages for each copy cost more than the copy.
+
+    A node that works on one frame while the next arrives gives them back instead, or gaps add 400 MB to its heap.
+    """
     mallopt = ctypes.CDLL(None).mallopt
-    mallopt(M_MMAP_MAX, 0)
-    mallopt(M_TRIM_THRESHOLD, 2**30)
     mallopt(M_ARENA_MAX, 1)  # or each thread would keep as much as it has ever needed
+    if not overlaps_frames:
+        mallopt(M_MMAP_MAX, 0)
+        mallopt(M_TRIM_THRESHOLD, 2**30)
