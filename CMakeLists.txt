@@ -29,14 +29,10 @@ endfunction()
 
 install_main(ladi cli.main bin)
 
-# Every module in nodes/ that has a main() is an executable.
-file(GLOB modules CONFIGURE_DEPENDS ladi_ros/nodes/*.py)
-foreach(module ${modules})
-  file(STRINGS ${module} has_main REGEX "^def main\\(")
-  if(has_main)
-    get_filename_component(name ${module} NAME_WE)
-    install_main(${name} nodes.${name} lib/${PROJECT_NAME})
-  endif()
+file(GLOB nodes CONFIGURE_DEPENDS ladi_ros/nodes/[a-z]*.py)
+foreach(node ${nodes})
+  get_filename_component(name ${node} NAME_WE)
+  install_main(${name} nodes.${name} lib/${PROJECT_NAME})
 endforeach()
 
 ament_export_dependencies(rosidl_default_runtime)

@@ -12,7 +12,7 @@ import cv2
 from ladi_ros.errors import LadiError
 from ladi_ros.export.results import write_result
 from ladi_ros.inspection import inspect
-from ladi_ros.segmentation.teaching import teach
+from ladi_ros.segmentation.recipes.teaching import teach
 from ladi_ros.simulation.hides import FULL_MM_PER_PX, FULL_SIZE, SimulatedHide, render_hide
 from ladi_ros.simulation.looks import random_look
 from ladi_ros.simulation.scoring import score

@@ -9,7 +9,7 @@ import numpy as np
 from ladi_ros.export.overlay import draw_overlay
 from ladi_ros.files import write_whole
 from ladi_ros.inspection import inspect
-from ladi_ros.segmentation.teaching import teach
+from ladi_ros.segmentation.recipes.teaching import teach
 from ladi_ros.simulation.hides import render_hide
 from ladi_ros.simulation.scoring import score
 

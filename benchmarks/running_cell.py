@@ -11,10 +11,10 @@ from measuring import Table, peak_mb
 from ladi_ros.devices.cameras.rig import photograph, simulated_calibration
 from ladi_ros.imaging.calibration import save_calibration
 from ladi_ros.imaging.reading import read_image
-from ladi_ros.nodes.client import Client
-from ladi_ros.nodes.messages import nanoseconds
-from ladi_ros.nodes.processes import Processes
-from ladi_ros.nodes.simulated_cell import SimulatedCell
+from ladi_ros.ros.client import Client
+from ladi_ros.ros.messages import nanoseconds
+from ladi_ros.ros.processes import Processes
+from ladi_ros.ros.simulated_cell import SimulatedCell
 from ladi_ros.simulation.hides import FULL_MM_PER_PX, FULL_SIZE
 
 

@@ -16,16 +16,16 @@ import numpy as np
 from measuring import Run, Table, ladi, machine, timed
 from threadpoolctl import threadpool_limits
 
-from ladi_ros.cli.main import HELD
+from ladi_ros.errors import HELD
 from ladi_ros.export.results import write_result
 from ladi_ros.hide import Placement
 from ladi_ros.imaging.enhancement import enhance
 from ladi_ros.imaging.reading import read_image, read_labels
 from ladi_ros.inspection import inspect, map_hide, segment
-from ladi_ros.segmentation.colour_table import colour_features
-from ladi_ros.segmentation.mlp import train_pipeline
-from ladi_ros.segmentation.recipe import Recipe, load_recipe
-from ladi_ros.segmentation.teaching import teach
+from ladi_ros.segmentation.recipes.colour_table import colour_features
+from ladi_ros.segmentation.recipes.mlp import train_pipeline
+from ladi_ros.segmentation.recipes.recipe import Recipe, load_recipe
+from ladi_ros.segmentation.recipes.teaching import teach
 from ladi_ros.simulation.hides import FULL_MM_PER_PX, FULL_SIZE, render_hide
 from ladi_ros.simulation.looks import LOOKS
 

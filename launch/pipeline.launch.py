@@ -8,9 +8,10 @@ from launch.actions import DeclareLaunchArgument, ExecuteProcess, OpaqueFunction
 from launch_ros.actions import Node
 from launch_ros.parameter_descriptions import ParameterValue
 
-from ladi_ros.cli.cell_file import CellFile
-from ladi_ros.cli.cell_sections import check_drivers, check_sections
-from ladi_ros.nodes.settings import CellSettings
+from ladi_ros.config.cell_file import CellFile
+from ladi_ros.config.cell_sections import check_sections
+from ladi_ros.config.node_settings import CellSettings
+from ladi_ros.devices.cameras.settings import check_drivers
 
 PIPELINE = "preprocessing,segmentation,postprocessing,cutter_interface"
 SWITCH = ["true", "false"]

@@ -10,8 +10,8 @@ from launch.actions import DeclareLaunchArgument, IncludeLaunchDescription, Opaq
 from launch.events.process import ProcessExited
 from launch_ros.actions import Node
 
-from ladi_ros.nodes.feeder import NODES
 from ladi_ros.nodes.player import NAMESPACE, write_config
+from ladi_ros.ros.feeder import NODES
 
 # As the options of `ladi replay`.
 OPTIONS = {

@@ -22,9 +22,9 @@ from sensor_msgs.msg import Image
 from std_msgs.msg import Header
 
 from ladi_ros.errors import LadiError
-from ladi_ros.nodes import images, qos
-from ladi_ros.nodes.client import Client
-from ladi_ros.nodes.processes import config_file
+from ladi_ros.ros import images, qos
+from ladi_ros.ros.client import Client
+from ladi_ros.ros.processes import config_file
 
 SHAPE = (4803, 5746, 3)
 BYTES = int(np.prod(SHAPE))

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from ladi_ros.nodes.processes import NodeProcess, Processes
+from ladi_ros.ros.processes import NodeProcess, Processes
 
 NETWORK = {"ROS_DOMAIN_ID": "1", "ROS_AUTOMATIC_DISCOVERY_RANGE": "SUBNET"}
 CAMERA_PC = ("lighting_control", "camera/camera_driver")

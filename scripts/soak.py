@@ -31,8 +31,8 @@ from ladi_ros.msg import Failure, Outcome
 from soak_audit import ENDS, audit_ends, audit_files
 
 from ladi_ros.devices.cutters.simulated import SimulatedCutter
-from ladi_ros.nodes.client import Client
-from ladi_ros.nodes.processes import Processes
+from ladi_ros.ros.client import Client
+from ladi_ros.ros.processes import Processes
 from ladi_ros.simulation.hides import render_hide
 from ladi_ros.store.database import Database
 from ladi_ros.store.record import Search

@@ -14,8 +14,8 @@ import shapely
 
 from ladi_ros.export.hide_json import read_json
 from ladi_ros.store.database import FILE_NAME, Database
+from ladi_ros.store.image_store import ImageStore
 from ladi_ros.store.record import Search
-from ladi_ros.store.shelf import Shelf
 
 ENDS = ("delivered", "held", "failed")
 Jobs = list[tuple[str, bytes]]
@@ -57,7 +57,7 @@ def audit_files(
         if hide_map := store.hide_map(record.capture_id):
             found.append((record.name, hide_map.outline))
         picture = cv2.imread(str(pictures / f"{owners[record.name]}.png"))
-        if record.has_image and not np.array_equal(Shelf(store).image(record), picture):
+        if record.has_image and not np.array_equal(ImageStore(store).image(record), picture):
             yield f"{record.name}: the store has another picture"
     for name, outline in found:
         if outline and (nearest := _nearest(outline, owners[name], outlines)) != owners[name]:

@@ -18,7 +18,7 @@ from ladi_ros.msg import Outcome
 from ladi_ros.devices.cameras.settings import SimulatedCameraSettings
 from ladi_ros.devices.cameras.simulated import simulated_hide
 from ladi_ros.export.hide_json import read_json
-from ladi_ros.nodes.client import Client
+from ladi_ros.ros.client import Client
 from ladi_ros.simulation.hides import FULL_MM_PER_PX, FULL_SIZE
 
 

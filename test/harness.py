@@ -4,9 +4,9 @@ import signal
 from contextlib import contextmanager
 from pathlib import Path
 
-from ladi_ros.nodes.client import Client
-from ladi_ros.nodes.processes import Processes
-from ladi_ros.nodes.roll_call import Voice
+from ladi_ros.ros.client import Client
+from ladi_ros.ros.processes import Processes
+from ladi_ros.ros.roll_call import Responder
 
 
 class Graph(Client):
@@ -40,7 +40,7 @@ class Graph(Client):
     @contextmanager
     def hanging(self, name):
         """The node is frozen, and we answer the roll for it: as if it hung just after a goal began."""
-        process, stand_in = self.processes.nodes[name].process, Voice(self.node, name)
+        process, stand_in = self.processes.nodes[name].process, Responder(self.node, name)
         process.send_signal(signal.SIGSTOP)
         try:
             yield

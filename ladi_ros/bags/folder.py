@@ -11,12 +11,12 @@ from rosbags.rosbag2.metadata import dump_qos_v9
 from rosbags.rosbag2.storage_mcap import McapReader
 from rosbags.typesys.store import Typestore
 
-from ladi_ros.bags import torn
+from ladi_ros.bags import mcap_repair
 from ladi_ros.bags.reading import INFORMATION, METADATA, in_order
 from ladi_ros.bags.recording import VERSION, check_version
+from ladi_ros.config.settings import read_yaml
 from ladi_ros.errors import LadiError
 from ladi_ros.files import write_whole
-from ladi_ros.settings import read_yaml
 
 MARK = "ladi_ros_format_version"
 
@@ -45,12 +45,12 @@ class BagFolder:
         """Bring metadata.yaml up to date, while no file is being written. Torn files are mended first."""
         for file in in_order(list(self.path.glob("*.mcap"))):
             if file.name not in self._metadata["relative_file_paths"]:
-                tear = torn.find_tear(file)
-                if tear == len(torn.MAGIC):
+                tear = mcap_repair.find_tear(file)
+                if tear == len(mcap_repair.MAGIC):
                     file.unlink()
                     continue
                 if tear:
-                    torn.mend(file, tear)
+                    mcap_repair.mend(file, tear)
                 self._list(file)
         write_whole(self.path / METADATA, yaml.safe_dump({INFORMATION: self._metadata}).encode())
 

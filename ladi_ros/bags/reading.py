@@ -19,9 +19,9 @@ from rosbags.rosbag2.storage_sqlite3 import Sqlite3Reader
 from rosbags.typesys import Stores, get_types_from_msg, get_typestore
 from rosbags.typesys.store import Typestore
 
-from ladi_ros.bags import torn
+from ladi_ros.bags import mcap_repair
+from ladi_ros.config.settings import read_yaml
 from ladi_ros.errors import LadiError
-from ladi_ros.settings import read_yaml
 
 METADATA, INFORMATION = "metadata.yaml", "rosbag2_bagfile_information"
 SUFFIXES = (".mcap", ".db3", ".mcap.zstd", ".db3.zstd")
@@ -98,15 +98,15 @@ class Bag:
             yield reader
 
     def _mcap(self, file: Path, plain: Path) -> McapReader | None:
-        tear = torn.find_tear(plain)
+        tear = mcap_repair.find_tear(plain)
         if tear is None:
             return McapReader(plain)
         if file in self._finished:
             self.faults[file] = f"{file} has lost its end since it was recorded"
         else:
             self.cut_short.add(file)
-        mended: Any = torn.Mended(plain, tear)
-        return McapReader(mended) if tear > len(torn.MAGIC) else None
+        mended: Any = mcap_repair.Mended(plain, tear)
+        return McapReader(mended) if tear > len(mcap_repair.MAGIC) else None
 
     def _sqlite(self, file: Path, plain: Path) -> Sqlite3Reader:
         journal = plain.with_name(f"{plain.name}-wal")

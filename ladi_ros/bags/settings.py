@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from ladi_ros.settings import REQUIRED, setting
+from ladi_ros.config.settings import REQUIRED, setting
 
 
 @dataclass(frozen=True)

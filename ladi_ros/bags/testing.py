@@ -4,7 +4,7 @@ import subprocess
 import sys
 from os import PathLike
 
-from ladi_ros.cli.main import HELD, READY
+from ladi_ros.errors import HELD, READY
 
 
 def assert_replay_matches(bag: PathLike | str, expect: PathLike | str, out: PathLike | str, **options: object) -> None:

@@ -8,17 +8,16 @@ import yaml
 
 from ladi_ros.cli.calibration_capture import capture
 from ladi_ros.cli.calibration_folder import EMPTY, LYING, TILTED, CalibrationFolder, views_in
-from ladi_ros.cli.cell_file import add_config_arguments
-from ladi_ros.cli.main import READY
-from ladi_ros.cli.scale import mm_per_px, number_between
-from ladi_ros.errors import LadiError, UsageError
+from ladi_ros.config.arguments import mm_per_px, number_between
+from ladi_ros.config.cell_file import add_config_arguments
+from ladi_ros.config.settings import describe, fill
+from ladi_ros.errors import READY, LadiError, UsageError
 from ladi_ros.files import write_whole
 from ladi_ros.imaging.calibrating.board import MARGIN_MM, Board
 from ladi_ros.imaging.calibrating.lens_fit import fit_lens
 from ladi_ros.imaging.calibrating.table import Result, Table, calibrate, with_flat_fields
 from ladi_ros.imaging.calibration import THICKEST_LEATHER_MM, save_calibration
 from ladi_ros.imaging.lens import Lens, to_camera_info
-from ladi_ros.settings import describe, fill
 
 coordinate = number_between(-100_000, 100_000)
 

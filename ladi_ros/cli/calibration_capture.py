@@ -9,7 +9,8 @@ import cv2
 import numpy as np
 
 from ladi_ros.cli.calibration_folder import EMPTY, LYING, TILTED, CalibrationFolder
-from ladi_ros.cli.cell_file import CellFile
+from ladi_ros.config.cell_file import CellFile
+from ladi_ros.config.node_settings import CellSettings
 from ladi_ros.devices.cameras.camera import Camera
 from ladi_ros.devices.cameras.interface import Scene
 from ladi_ros.devices.cameras.settings import CameraSettings
@@ -19,7 +20,6 @@ from ladi_ros.errors import LadiError, UsageError
 from ladi_ros.files import write_whole
 from ladi_ros.imaging.calibrating.detection import find_board
 from ladi_ros.imaging.calibrating.table import check_points
-from ladi_ros.nodes.settings import CellSettings
 
 
 def capture(args: argparse.Namespace) -> None:

@@ -14,6 +14,7 @@ from pathlib import Path
 import numpy as np
 import yaml
 
+from ladi_ros.config.settings import fill, load, read_yaml
 from ladi_ros.devices.cameras.folder import pictures_in
 from ladi_ros.errors import LadiError
 from ladi_ros.files import write_whole
@@ -21,7 +22,6 @@ from ladi_ros.imaging.calibrating.adjustment import Views
 from ladi_ros.imaging.calibrating.board import Board
 from ladi_ros.imaging.calibrating.detection import View, find_board
 from ladi_ros.imaging.reading import read_image
-from ladi_ros.settings import fill, load, read_yaml
 
 TILTED, LYING, EMPTY = "tilted", "lying", "empty"
 

@@ -9,13 +9,12 @@ from pathlib import Path
 import numpy as np
 
 from ladi_ros.cli.compare_figures import NAMES, Table, draw_figures
-from ladi_ros.cli.main import FAILED, READY
-from ladi_ros.cli.scale import mm_per_px
-from ladi_ros.errors import LadiError
+from ladi_ros.comparison.experiment import Trial, compare_lot, find_lots
+from ladi_ros.comparison.metrics import pixel_figures
+from ladi_ros.config.arguments import mm_per_px
+from ladi_ros.errors import FAILED, READY, LadiError
 from ladi_ros.files import write_whole
 from ladi_ros.hide import Placement
-from ladi_ros.segmentation.comparison import Trial, compare_lot, find_lots
-from ladi_ros.segmentation.metrics import pixel_figures
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

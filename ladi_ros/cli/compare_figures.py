@@ -11,6 +11,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 
+from ladi_ros.comparison.experiment import Trial, mask_path
 from ladi_ros.contours.ink import trace_ink
 from ladi_ros.export.style import grade_colour
 from ladi_ros.files import write_whole
@@ -18,8 +19,7 @@ from ladi_ros.hide import FIRST_PEN, LEATHER, Placement
 from ladi_ros.imaging.enhancement import enhance, enhancement_steps
 from ladi_ros.imaging.reading import MAX_PENS, read_image, read_labels
 from ladi_ros.inspection import Segmentation, map_hide
-from ladi_ros.segmentation.colour_table import ColourTable
-from ladi_ros.segmentation.comparison import Trial, mask_path
+from ladi_ros.segmentation.recipes.colour_table import ColourTable
 
 Table = dict[str, dict[str, float]]
 Window = tuple[slice, slice]

@@ -9,13 +9,12 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from ladi_ros.cli.main import READY
 from ladi_ros.cli.ros import require_ros
 from ladi_ros.console.access import Access, read_password
-from ladi_ros.errors import LadiError, UsageError
+from ladi_ros.errors import READY, LadiError, UsageError
 
 if TYPE_CHECKING:
-    from ladi_ros.nodes.client import Client
+    from ladi_ros.ros.client import Client
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -35,7 +34,7 @@ def run(args: argparse.Namespace) -> int:
     serve = open_console(
         host=args.host, port=args.port, names=tuple(args.name), password=password, certificate=args.certificate
     )
-    from ladi_ros.nodes.client import Client
+    from ladi_ros.ros.client import Client
 
     with Client(namespace) as client, suppress(KeyboardInterrupt):  # which is how it is meant to end
         serve(client)

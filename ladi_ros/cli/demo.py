@@ -8,14 +8,13 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from ladi_ros.cli.main import FAILED, HELD, READY
 from ladi_ros.cli.ros import require_ros
-from ladi_ros.errors import UsageError
+from ladi_ros.errors import FAILED, HELD, READY, UsageError
 
 if TYPE_CHECKING:
     from ladi_ros.action import Inspect
-    from ladi_ros.nodes.client import Client
-    from ladi_ros.nodes.simulated_cell import SimulatedCell
+    from ladi_ros.ros.client import Client
+    from ladi_ros.ros.simulated_cell import SimulatedCell
 
 RECIPE = LOT = "demo"
 HEADINGS = ("hide", "state", "usable m²", "zones", "holes", "marks caught", "seconds")
@@ -36,9 +35,9 @@ def run(args: argparse.Namespace) -> int:
     if args.hides < 1:
         raise UsageError(f"--hides must be at least 1, not {args.hides}")
     require_ros()
-    from ladi_ros.nodes.client import Client
-    from ladi_ros.nodes.processes import Processes
-    from ladi_ros.nodes.simulated_cell import SimulatedCell
+    from ladi_ros.ros.client import Client
+    from ladi_ros.ros.processes import Processes
+    from ladi_ros.ros.simulated_cell import SimulatedCell
 
     serve = None
     if args.console:
@@ -94,7 +93,7 @@ def _inspect(cell: "SimulatedCell", client: "Client", hide_id: str, species: str
 
 
 def _findings(cell: "SimulatedCell", result: "Inspect.Result") -> tuple[str, ...]:
-    from ladi_ros.nodes.messages import hide_map_from_message
+    from ladi_ros.ros.messages import hide_map_from_message
     from ladi_ros.simulation.scoring import score
 
     found = result.hide_map

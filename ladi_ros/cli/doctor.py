@@ -10,24 +10,23 @@ from typing import TypeVar
 
 import numpy as np
 
-from ladi_ros.cli.cell_file import CellFile, add_config_arguments
-from ladi_ros.cli.cell_sections import check_drivers, check_sections, has_section
-from ladi_ros.cli.main import FAILED, READY
 from ladi_ros.cli.ros import require_ros
+from ladi_ros.config.cell_file import CellFile, add_config_arguments
+from ladi_ros.config.cell_sections import check_sections, has_section
+from ladi_ros.config.node_settings import CellSettings, PostprocessingSettings, SegmentationSettings
 from ladi_ros.devices.cameras.camera import Camera
 from ladi_ros.devices.cameras.interface import Scene
-from ladi_ros.devices.cameras.settings import CameraSettings
+from ladi_ros.devices.cameras.settings import CameraSettings, check_drivers
 from ladi_ros.devices.lights.lighting import Lighting, controller_for
 from ladi_ros.devices.lights.settings import LightSettings
-from ladi_ros.errors import LadiError
+from ladi_ros.errors import FAILED, READY, LadiError
 from ladi_ros.imaging.calibration import load_calibration
 from ladi_ros.imaging.settings import PreprocessingSettings
 from ladi_ros.imaging.stitching import Stitcher
-from ladi_ros.nodes.cutter_settings import CutterSettings, check_link, check_profile, check_store
-from ladi_ros.nodes.settings import CellSettings, PostprocessingSettings, SegmentationSettings
-from ladi_ros.segmentation.library import Library
+from ladi_ros.segmentation.recipes.library import Library
 from ladi_ros.species.check import trained_name
 from ladi_ros.species.model_file import load_model
+from ladi_ros.store.cutter_settings import CutterSettings, check_link, check_profile, check_store
 
 T = TypeVar("T")
 RECEIVE_BUFFER_LIMIT = Path("/proc/sys/net/core/rmem_max")

@@ -8,16 +8,16 @@ from pathlib import Path
 
 import numpy as np
 
-from ladi_ros.cli.main import FAILED, HELD, READY
 from ladi_ros.cli.result_names import check_nothing_is_lost, choose_stems, source_of
-from ladi_ros.cli.scale import Scale, add_scale_arguments, number_between
-from ladi_ros.errors import LadiError, UsageError
+from ladi_ros.cli.scale import Scale
+from ladi_ros.config.arguments import add_scale_arguments, number_between
+from ladi_ros.errors import FAILED, HELD, READY, LadiError, UsageError
 from ladi_ros.export.formats import SUFFIXES
 from ladi_ros.export.profile import load_profile
 from ladi_ros.export.results import write_result
 from ladi_ros.hide import HideMap
 from ladi_ros.inspection import inspect
-from ladi_ros.segmentation.recipe import load_recipe
+from ladi_ros.segmentation.recipes.recipe import load_recipe
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -8,9 +8,7 @@ import importlib
 import sys
 from collections.abc import Sequence
 
-from ladi_ros.errors import LadiError, UsageError
-
-READY, FAILED, WRONG_USAGE, HELD, INTERRUPTED = 0, 1, 2, 3, 130
+from ladi_ros.errors import FAILED, INTERRUPTED, WRONG_USAGE, LadiError, UsageError
 
 COMMANDS = {
     "demo": "run the whole cell on simulated hardware",

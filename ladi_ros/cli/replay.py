@@ -2,107 +2,24 @@
 
 import argparse
 import re
-import sys
 import tempfile
-from collections import Counter
-from collections.abc import Callable
 from pathlib import Path
-from typing import Any
 
-from ladi_ros.bags.expectation import Expectation, Verdict, junit_xml
-from ladi_ros.bags.plan import Overrides, Plan, Shot
-from ladi_ros.bags.reading import Bag
-from ladi_ros.bags.replaying import Inspected, Replay
-from ladi_ros.cli.main import FAILED, HELD, READY
+from ladi_ros.bags.command import add_arguments, play, prepare
 from ladi_ros.cli.ros import require_ros
-from ladi_ros.cli.scale import add_scale_arguments, number_between
-from ladi_ros.errors import LadiError, UsageError
-from ladi_ros.files import write_whole
-from ladi_ros.imaging.calibration import load_calibration
-from ladi_ros.segmentation.recipe import load_recipe
+from ladi_ros.errors import LadiError
 
-JUNIT = "junit.xml"
-
-
-def add_arguments(parser: argparse.ArgumentParser) -> None:
-    millimetres: dict[str, Any] = {"type": number_between(0, 100), "metavar": "MM"}
-    parser.add_argument("bag", type=Path, metavar="BAG", help="a rosbag2 folder, or one .mcap or .db3 file")
-    add_scale_arguments(parser, required=False)
-    parser.add_argument("--out", required=True, type=Path, metavar="DIR", help="held hides go to DIR/held")
-    parser.add_argument("--recipe", type=Path, help="for every frame, instead of the bag's recipes")
-    parser.add_argument("--margin-mm", **millimetres, help="around each zone (default: the bag's, or 2)")
-    parser.add_argument(
-        "--topic", action="append", default=[], metavar="NAME", help="of the frames; CAMERA=NAME for each of several"
-    )
-    parser.add_argument("--expect", type=Path, metavar="DIR", help="an earlier run's results, to compare with")
-    parser.add_argument(
-        "--tolerance-mm", **millimetres, default=Replay.tolerance_mm, help="of --expect (default: %(default)s)"
-    )
-    parser.epilog = (
-        "A bag that the cell recorded needs no scale or recipe. Exit status: 0 every hide ready, 3 some hide held, "
-        "2 wrong usage, 1 a difference or any other failure."
-    )
+__all__ = ["add_arguments", "run"]
 
 
 def run(args: argparse.Namespace) -> int:
     with tempfile.TemporaryDirectory(prefix="ladi-replay-") as name:
         replay = prepare(args, Path(name))
         require_ros()
-        from ladi_ros.nodes.feeder import private_nodes
+        from ladi_ros.ros.feeder import private_nodes
 
         try:
             with private_nodes(Path(name)) as inspect:
                 return play(replay, inspect)
         except LadiError as error:  # the nodes' logs go with the folder
             raise LadiError(re.sub(rf" \(see {re.escape(name)}.*\)$", "", str(error))) from error
-
-
-def prepare(args: argparse.Namespace, folder: Path) -> Replay:
-    """Refuse whatever is wrong before any node starts. `folder` is for the bag's documents."""
-    if args.expect and args.expect.resolve() == args.out.resolve():
-        raise UsageError("--out must be another folder than --expect, whose results are to stay as they are")
-    expectation = Expectation(args.expect) if args.expect else None
-    (args.out / JUNIT).unlink(missing_ok=True)  # an earlier report must not pass for this run's
-    cameras = list(load_calibration(args.calibration).cameras) if args.calibration else []
-    if args.recipe:
-        load_recipe(args.recipe)
-    overrides = Overrides(args.topic, args.calibration, cameras, args.mm_per_px, args.recipe, args.margin_mm)
-    plan = Plan(Bag(args.bag), overrides, folder / "documents")
-    args.out.mkdir(parents=True, exist_ok=True)
-    return Replay(plan, args.out, expectation, args.tolerance_mm)
-
-
-def play(replay: Replay, inspect: Callable[[Shot], Inspected]) -> int:
-    bag = replay.plan.bag
-    for file in sorted(bag.cut_short):
-        _warn(f"{file} was not closed by its recorder; replaying what it holds")
-    verdicts = []
-    for verdict in replay.run(inspect):
-        verdicts.append(verdict)
-        _tell(verdict)
-    counts = Counter(verdict.status for verdict in verdicts)
-    differing = sum(bool(verdict.differences) for verdict in verdicts)
-    if not counts.keys() - {"skipped"}:
-        raise LadiError(f"{bag.path} holds no whole capture to inspect")
-    print(", ".join(f"{count} {status}" for status, count in counts.items()), f"-> {replay.out}")
-    if replay.expectation:
-        write_whole(replay.out / JUNIT, junit_xml(bag.path.resolve().name, verdicts))
-        if differing or not counts["failed"]:
-            finding = f"{differing} of {len(verdicts)} differ" if differing else "no difference"
-            print(f"{finding} from {replay.expectation.folder}, within {replay.tolerance_mm:g} mm")
-    return FAILED if differing or counts["failed"] else HELD if counts["held"] else READY
-
-
-def _tell(verdict: Verdict) -> None:
-    if verdict.fault:
-        _warn(f"{verdict.name}: {verdict.status}: {verdict.fault}")
-        return
-    print(f"{verdict.name}: {verdict.status}", *verdict.reasons, sep="\n  ", flush=True)
-    for number, difference in enumerate(verdict.differences, 1):
-        print(f"  {number}. {difference}", flush=True)
-    if verdict.picture:
-        print(f"  drawn in {verdict.picture}", flush=True)
-
-
-def _warn(text: str) -> None:
-    print(f"ladi replay: {text}", file=sys.stderr, flush=True)

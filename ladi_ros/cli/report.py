@@ -6,8 +6,7 @@ from datetime import date, datetime, time, timedelta
 from functools import partial
 from pathlib import Path
 
-from ladi_ros.cli.main import FAILED, READY
-from ladi_ros.errors import LadiError
+from ladi_ros.errors import FAILED, READY, LadiError
 from ladi_ros.export.names import free_stem
 from ladi_ros.files import write_whole
 from ladi_ros.store import record as states

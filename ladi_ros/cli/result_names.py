@@ -33,12 +33,12 @@ def choose_stems(images: Sequence[Path], folder: Path) -> dict[Path, str]:
         for key in {path.stem, path.stem.rpartition("~")[0]}:
             earlier[key.casefold()].append(path)
     unique = list({(source_of(image), stem): image for image, stem in wanted.items()}.values())
-    rivals = {image: earlier.get(wanted[image].casefold(), ()) for image in unique}
-    sources = {path: str(_entries(path).get("source", "")) for paths in rivals.values() for path in paths}
-    stems = {image: path.stem for image in unique for path in rivals[image] if sources[path] == source_of(image)}
+    same_stem = {image: earlier.get(wanted[image].casefold(), ()) for image in unique}
+    sources = {path: str(_entries(path).get("source", "")) for paths in same_stem.values() for path in paths}
+    stems = {image: path.stem for image in unique for path in same_stem[image] if sources[path] == source_of(image)}
     taken = {stem.casefold() for stem in stems.values()}
     for image in unique:
-        for path in rivals[image]:
+        for path in same_stem[image]:
             if image not in stems and path.stem.casefold() not in taken and _same_bytes(sources[path], image):
                 stems[image] = path.stem
                 taken.add(path.stem.casefold())

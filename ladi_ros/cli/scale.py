@@ -1,7 +1,6 @@
-"""The SCALE arguments that commands share: `--mm-per-px X` or `--calibration FILE`."""
+"""Picture files as table images, by `--mm-per-px X` or `--calibration FILE`."""
 
 import argparse
-from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -13,26 +12,6 @@ from ladi_ros.hide import Placement
 from ladi_ros.imaging.calibration import load_calibration
 from ladi_ros.imaging.reading import read_image, read_labels
 from ladi_ros.imaging.stitching import Stitcher
-
-
-def number_between(low: float, high: float) -> Callable[[str], float]:
-    """An argparse type. It refuses nan too."""
-
-    def number(text: str) -> float:
-        if not low <= float(text) <= high:
-            raise argparse.ArgumentTypeError(f"{text} is not between {low:g} and {high:g}")
-        return float(text)
-
-    return number
-
-
-mm_per_px = number_between(0.01, 10)
-
-
-def add_scale_arguments(parser: argparse.ArgumentParser, required: bool = True) -> None:
-    group = parser.add_mutually_exclusive_group(required=required)
-    group.add_argument("--mm-per-px", type=mm_per_px, metavar="X", help="the size of a pixel on the leather")
-    group.add_argument("--calibration", type=Path, metavar="FILE", help="a file that `ladi calibrate` wrote")
 
 
 @dataclass(frozen=True)

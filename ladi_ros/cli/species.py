@@ -12,9 +12,8 @@ from typing import Any
 import numpy as np
 
 from ladi_ros.cli import species_report
-from ladi_ros.cli.main import FAILED, READY
-from ladi_ros.cli.scale import number_between
-from ladi_ros.errors import LadiError, UsageError
+from ladi_ros.config.arguments import number_between
+from ladi_ros.errors import FAILED, READY, LadiError, UsageError
 from ladi_ros.export.pictures import mask_png, photo_png
 from ladi_ros.files import write_whole
 from ladi_ros.hide import Reason

@@ -5,14 +5,14 @@ from pathlib import Path
 
 import numpy as np
 
-from ladi_ros.cli.main import READY
-from ladi_ros.cli.scale import Scale, add_scale_arguments
-from ladi_ros.errors import UsageError
+from ladi_ros.cli.scale import Scale
+from ladi_ros.config.arguments import add_scale_arguments
+from ladi_ros.errors import READY, UsageError
 from ladi_ros.hide import BACKGROUND, FIRST_PEN, LEATHER, UNLABELLED, WORKBENCH
 from ladi_ros.imaging.reading import IMAGE_SUFFIXES
-from ladi_ros.segmentation.classifier import METHODS
-from ladi_ros.segmentation.recipe import save_recipe
-from ladi_ros.segmentation.teaching import teach
+from ladi_ros.segmentation.recipes.classifier import METHODS
+from ladi_ros.segmentation.recipes.recipe import save_recipe
+from ladi_ros.segmentation.recipes.teaching import teach
 
 _CLASS_NAMES = {BACKGROUND: "background", WORKBENCH: "workbench", LEATHER: "leather"}
 

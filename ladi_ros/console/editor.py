@@ -6,7 +6,7 @@ from functools import partial
 from nicegui import events, ui
 
 from ladi_ros.console import corrections
-from ladi_ros.console.desk import Desk
+from ladi_ros.console.edit_session import EditSession
 from ladi_ros.console.viewer import TOOL_LASSO, TOOL_MOVE, Viewer
 from ladi_ros.console.widgets import box, button, grade_key, press, telling
 from ladi_ros.export.style import grade_colour
@@ -19,7 +19,7 @@ class Editor(ui.element, default_classes="stage"):
     def __init__(self, on_edit: Callable[[], object]) -> None:
         super().__init__()
         self._on_edit = on_edit
-        self._desk: Desk | None = None
+        self._session: EditSession | None = None
         self._selected: Zone | None = None
         self._drawing, self._grade = False, 1
         self._tools_for: object = None
@@ -28,22 +28,24 @@ class Editor(ui.element, default_classes="stage"):
             self._hint = ui.label().classes("hint")
             self._tools = box("tools")
 
-    def show(self, desk: Desk) -> None:
-        if desk is not self._desk or not desk.can_edit:
-            self._desk, self._selected, self._drawing = desk, None, False
-        if self._selected and self._selected not in desk.hide_map.zones:
+    def show(self, session: EditSession) -> None:
+        if session is not self._session or not session.can_edit:
+            self._session, self._selected, self._drawing = session, None, False
+        if self._selected and self._selected not in session.hide_map.zones:
             self._selected, self._drawing = None, False
-        self.viewer.show_picture(desk.dossier.hide.capture_id if desk.dossier.hide_map else "")
-        self.viewer.show_map(desk.hide_map, self._selected)
+        self.viewer.show_picture(session.details.hide.capture_id if session.details.hide_map else "")
+        self.viewer.show_map(session.hide_map, self._selected)
         grade = self._selected.grade if self._selected else self._grade
         self.viewer.use(TOOL_LASSO if self._drawing else TOOL_MOVE, grade_colour(grade))
         # Buttons are made anew only when they differ, lest one vanish under a finger.
-        if self._tools_for != (state := (desk, desk.can_edit, desk.can_undo, self._selected, self._drawing, grade)):
+        if self._tools_for != (
+            state := (session, session.can_edit, session.can_undo, self._selected, self._drawing, grade)
+        ):
             self._tools_for = state
             with self._tools.clear():
-                self._hint.set_text(self._make_tools(desk, grade) if desk.can_edit else "")
+                self._hint.set_text(self._make_tools(session, grade) if session.can_edit else "")
 
-    def _make_tools(self, desk: Desk, grade: int) -> str:
+    def _make_tools(self, session: EditSession, grade: int) -> str:
         """Returns what to tell the operator."""
         zone = self._selected
         if self._drawing and zone:
@@ -51,15 +53,15 @@ class Editor(ui.element, default_classes="stage"):
             return "Draw the zone's new edge with one finger. Two fingers move the picture."
         if not self._drawing and not zone:
             button("Add a zone", "gesture", partial(self._switch, None, True))
-            button("Undo", "undo", lambda: self._apply(desk.undo())).set_enabled(desk.can_undo)
+            button("Undo", "undo", lambda: self._apply(session.undo())).set_enabled(session.can_undo)
             return "Tap a zone to change it."
-        for number in range(1, max(FEWEST_GRADES, 0, *(zone.grade for zone in desk.hide_map.zones)) + 1):
-            with button(str(number), None, partial(self._regrade, desk, number), "grade", f"Grade {number}") as one:
+        for number in range(1, max(FEWEST_GRADES, 0, *(zone.grade for zone in session.hide_map.zones)) + 1):
+            with button(str(number), None, partial(self._regrade, session, number), "grade", f"Grade {number}") as one:
                 grade_key(number)
             press(number == grade, one)
         if zone:
             button("Redraw", "gesture", partial(self._switch, zone, True))
-            button("Delete", "delete", partial(self._delete, desk, zone))
+            button("Delete", "delete", partial(self._delete, session, zone))
         button("Cancel" if self._drawing else "Done", None, partial(self._switch, None, False))
         if zone:
             doubt = " The mark could also be read as a smaller zone." * zone.uncertain
@@ -68,33 +70,33 @@ class Editor(ui.element, default_classes="stage"):
 
     def _switch(self, selected: Zone | None, drawing: bool) -> None:
         self._selected, self._drawing, self._grade = selected, drawing, 1
-        if self._desk:
-            self.show(self._desk)
+        if self._session:
+            self.show(self._session)
 
     def _tap(self, event: events.GenericEventArguments) -> None:
-        if self._desk and self._desk.can_edit and not self._drawing:
-            self._switch(corrections.zone_at(self._desk.hide_map, event.args["point"], event.args["reach"]), False)
+        if self._session and self._session.can_edit and not self._drawing:
+            self._switch(corrections.zone_at(self._session.hide_map, event.args["point"], event.args["reach"]), False)
 
     async def _stroke(self, event: events.GenericEventArguments) -> None:
-        if not (self._desk and self._drawing):
+        if not (self._session and self._drawing):
             return
         points = event.args["points"]
         if zone := self._selected:
-            await self._apply(self._desk.edit(partial(corrections.redraw, zone=zone, points=points), "zone redrawn"))
+            await self._apply(self._session.edit(partial(corrections.redraw, zone=zone, points=points), "zone redrawn"))
         else:
             add = partial(corrections.add, points=points, grade=self._grade)
-            await self._apply(self._desk.edit(add, f"zone of grade {self._grade} added"))
+            await self._apply(self._session.edit(add, f"zone of grade {self._grade} added"))
 
-    async def _regrade(self, desk: Desk, grade: int) -> None:
+    async def _regrade(self, session: EditSession, grade: int) -> None:
         if not (zone := self._selected):
             self._grade = grade
-            self.show(desk)
+            self.show(session)
         elif grade != zone.grade:
             note = f"zone regraded from {zone.grade} to {grade}"
-            await self._apply(desk.edit(partial(corrections.regrade, zone=zone, grade=grade), note))
+            await self._apply(session.edit(partial(corrections.regrade, zone=zone, grade=grade), note))
 
-    async def _delete(self, desk: Desk, zone: Zone) -> None:
-        await self._apply(desk.edit(partial(corrections.delete, zone=zone), f"zone of grade {zone.grade} deleted"))
+    async def _delete(self, session: EditSession, zone: Zone) -> None:
+        await self._apply(session.edit(partial(corrections.delete, zone=zone), f"zone of grade {zone.grade} deleted"))
 
     async def _apply(self, edit: Awaitable[None]) -> None:
         with telling():

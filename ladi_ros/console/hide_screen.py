@@ -6,11 +6,11 @@ from functools import partial
 from nicegui import run, ui
 
 from ladi_ros.console.corrections import freed_mm2
-from ladi_ros.console.desk import Desk
+from ladi_ros.console.edit_session import EditSession
 from ladi_ros.console.editor import Editor
 from ladi_ros.console.reports import show_sheet
 from ladi_ros.console.widgets import STATES, areas, ask, box, button, say, sentence, status, telling, watch, when
-from ladi_ros.nodes.console_client import ConsoleClient
+from ladi_ros.ros.console_client import ConsoleClient
 from ladi_ros.store.record import DELIVERED, FAILED, FILED, HELD, PENDING
 
 DECISIONS = {  # its button, its icon, its question, and what follows
@@ -29,7 +29,7 @@ class HideScreen(ui.element, default_classes="screen split"):
     def __init__(self, cell: ConsoleClient, on_back: Callable[[], object], on_teach: Callable[[str], object]) -> None:
         super().__init__()
         self._cell, self._on_back, self._on_teach = cell, on_back, on_teach
-        self._desk: Desk | None = None
+        self._session: EditSession | None = None
         self._offered: object = None
         self._deciding = False
         with self:
@@ -44,38 +44,38 @@ class HideScreen(ui.element, default_classes="screen split"):
 
     async def open(self, capture_id: str) -> bool:
         with telling():
-            self._desk = Desk(self._cell, await run.io_bound(self._cell.dossier, capture_id))
+            self._session = EditSession(self._cell, await run.io_bound(self._cell.details, capture_id))
             self._show()
             return True
         return False
 
     async def _refresh(self) -> None:
-        if self.visible and (desk := self._desk):
-            before = desk.dossier
-            if await desk.refresh():
+        if self.visible and (session := self._session):
+            before = session.details
+            if await session.refresh():
                 say("The zones have just been changed on another screen.", "warn")
-            if desk.dossier != before:
+            if session.details != before:
                 self._show()
 
     def _show(self) -> None:
-        if not (desk := self._desk):
+        if not (session := self._session):
             return
-        hide = desk.dossier.hide
-        self._editor.show(desk)
+        hide = session.details.hide
+        self._editor.show(session)
         self._name.set_text(hide.name)
         with self._facts.clear():
-            self._tell(desk)
-        if self._offered != (offered := (desk, _decisions(desk), _advised(desk))):
+            self._tell(session)
+        if self._offered != (offered := (session, _decisions(session), _advised(session))):
             self._offered = offered
             with self._decisions.clear():
                 for service in offered[1]:
                     tone = "primary" if service == offered[2] else ""
-                    button(*DECISIONS[service][:2], partial(self._decide, desk, service), tone)
+                    button(*DECISIONS[service][:2], partial(self._decide, session, service), tone)
 
-    def _tell(self, desk: Desk) -> None:
-        hide, hide_map = desk.dossier.hide, desk.hide_map
+    def _tell(self, session: EditSession) -> None:
+        hide, hide_map = session.details.hide, session.hide_map
         status(hide.state)
-        if desk.dossier.inspected_again:
+        if session.details.inspected_again:
             ui.label(OUTDATED).classes("reason")
         for reason in hide_map.reasons:
             with box("reason"):
@@ -84,11 +84,11 @@ class HideScreen(ui.element, default_classes="screen split"):
                     button("Show me", "my_location", partial(self._editor.viewer.look_at, reason.at))
         if hide.state in (FAILED, PENDING):
             ui.label(sentence(hide.note))
-        if desk.cutter_is_behind and not desk.dossier.inspected_again:
+        if session.cutter_is_behind and not session.details.inspected_again:
             ui.label("The cutter has the earlier zones. Press Send again to give it these.").classes("reason")
         if hide_map.outline:
             areas(hide_map)
-        if desk.dossier.hide_map:
+        if session.details.hide_map:
             with box("buttons"):
                 button("Report", "description", partial(show_sheet, self._cell, hide.capture_id))
                 button("Teach", "brush", partial(self._on_teach, hide.capture_id), name="Teach from this picture")
@@ -97,51 +97,54 @@ class HideScreen(ui.element, default_classes="screen split"):
                 if text:
                     ui.label(f"{name}: {text}")
         with box("faint past"):
-            for event in reversed(desk.dossier.events[1:]):
+            for event in reversed(session.details.events[1:]):
                 what = sentence(event.note) if event.note.startswith("edited") else STATES[event.state][0]
                 ui.label(f"{when(event.time)} · {what.rstrip('.')}")
 
-    async def _decide(self, desk: Desk, service: str) -> None:
+    async def _decide(self, session: EditSession, service: str) -> None:
         if self._deciding:  # a glove often taps twice
             return
         self._deciding = True
         with telling():
             try:
-                await desk.settled()
-                seen, (yes, _, question, detail) = desk.dossier.hide, DECISIONS[service]
-                warnings, tone = _warnings(desk) * (service in SENDS), "primary" if service != "reject_hide" else "bad"
+                await session.settled()
+                seen, (yes, _, question, detail) = session.details.hide, DECISIONS[service]
+                warnings, tone = (
+                    _warnings(session) * (service in SENDS),
+                    "primary" if service != "reject_hide" else "bad",
+                )
                 if await ask(question.format(seen.name), detail, yes, warnings, tone):
-                    await desk.decide(service, seen)
+                    await session.decide(service, seen)
                     self._show()
-                    say(f"{seen.name}: {STATES[desk.dossier.hide.state][0].lower()}.")
-                    if not desk.dossier.hide.needs_ready and desk.dossier.hide.state != HELD:
+                    say(f"{seen.name}: {STATES[session.details.hide.state][0].lower()}.")
+                    if not session.details.hide.needs_ready and session.details.hide.state != HELD:
                         self._on_back()
             finally:
                 self._deciding = False
 
 
-def _decisions(desk: Desk) -> list[str]:
-    hide, sendable = desk.dossier.hide, bool(desk.hide_map.outline) and not desk.dossier.inspected_again
+def _decisions(session: EditSession) -> list[str]:
+    hide, sendable = session.details.hide, bool(session.hide_map.outline) and not session.details.inspected_again
     if hide.state in (HELD, FILED):
-        return ["confirm_hide"] * desk.unconfirmed + ["reject_hide"] + ["release_hide"] * sendable
+        return ["confirm_hide"] * session.unconfirmed + ["reject_hide"] + ["release_hide"] * sendable
     if hide.state == PENDING:
         return ["reject_hide"] + ["cutter_ready"] * hide.needs_ready
     return ["redeliver_hide"] * (hide.state == DELIVERED and sendable)
 
 
-def _advised(desk: Desk) -> str:
+def _advised(session: EditSession) -> str:
     """The decision that stands out, if any does."""
-    hide = desk.dossier.hide
-    if desk.dossier.inspected_again or not desk.hide_map.outline:
+    hide = session.details.hide
+    if session.details.inspected_again or not session.hide_map.outline:
         return "reject_hide"
-    if {reason.code for reason in desk.hide_map.reasons} - SETTLED_BY_LOOKING:
+    if {reason.code for reason in session.hide_map.reasons} - SETTLED_BY_LOOKING:
         return ""
-    return "redeliver_hide" if desk.cutter_is_behind else "cutter_ready" if hide.needs_ready else "release_hide"
+    return "redeliver_hide" if session.cutter_is_behind else "cutter_ready" if hide.needs_ready else "release_hide"
 
 
-def _warnings(desk: Desk) -> list[str]:
+def _warnings(session: EditSession) -> list[str]:
     """What to weigh before a hide goes to the cutter."""
-    warnings = [why.text for why in desk.hide_map.reasons]
-    if desk.dossier.first_map and (freed := freed_mm2(desk.dossier.first_map, desk.hide_map)):
+    warnings = [why.text for why in session.hide_map.reasons]
+    if session.details.first_map and (freed := freed_mm2(session.details.first_map, session.hide_map)):
         warnings.append(f"{max(freed / 100, 0.1):.1f} cm² that the cell had marked will be offered as good leather.")
     return list(dict.fromkeys(warnings))

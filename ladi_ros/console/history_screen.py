@@ -10,7 +10,7 @@ from nicegui import run, ui
 from ladi_ros.console.reports import download_lot
 from ladi_ros.console.trend import Period, trend
 from ladi_ros.console.widgets import STATES, box, button, choice, counted, field, hide_row, sentence, watch
-from ladi_ros.nodes.console_client import ConsoleClient, Hide
+from ladi_ros.ros.console_client import ConsoleClient, Hide
 from ladi_ros.store.record import FAILED, Search
 
 ROWS, PLOTTED = 30, 5000

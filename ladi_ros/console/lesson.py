@@ -13,8 +13,8 @@ import numpy as np
 from ladi_ros.errors import LadiError
 from ladi_ros.hide import FIRST_PEN, LEATHER, WORKBENCH, HideMap, Placement
 from ladi_ros.inspection import inspect
-from ladi_ros.segmentation.recipe import save_recipe
-from ladi_ros.segmentation.teaching import teach
+from ladi_ros.segmentation.recipes.recipe import save_recipe
+from ladi_ros.segmentation.recipes.teaching import teach
 
 
 @dataclass(frozen=True)

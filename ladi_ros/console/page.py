@@ -9,7 +9,7 @@ from ladi_ros.console.hide_screen import HideScreen
 from ladi_ros.console.history_screen import HistoryScreen
 from ladi_ros.console.review_screen import ReviewScreen
 from ladi_ros.console.run_screen import RunScreen
-from ladi_ros.console.station import Station
+from ladi_ros.console.shared_state import SharedState
 from ladi_ros.console.teach_screen import TeachScreen
 from ladi_ros.console.widgets import box, button, press, watch
 
@@ -19,8 +19,8 @@ AWAY = "The cell is not answering. This page will carry on by itself when it is 
 
 
 class Page:
-    def __init__(self, station: Station) -> None:
-        self._health, self._tab = station.cell.health, "Run"
+    def __init__(self, shared: SharedState) -> None:
+        self._health, self._tab = shared.cell.health, "Run"
         ui.add_css(STYLE)
         ui.colors(primary="#58a6ff")
         with ui.element("nav"):
@@ -29,10 +29,10 @@ class Page:
                 waiting = ui.label().classes("count")
             self._lamp = ui.label().classes("lamp")
         self._faults = box("faults").props("role=alert")
-        self._run = RunScreen(station, self._open)
-        self._teach = TeachScreen(station, self._run.choose_recipe)
-        self._hide = HideScreen(station.cell, lambda: self._show(self._tab), self._teach_from)
-        review, history = ReviewScreen(station.cell, self._open, waiting), HistoryScreen(station.cell, self._open)
+        self._run = RunScreen(shared, self._open)
+        self._teach = TeachScreen(shared, self._run.choose_recipe)
+        self._hide = HideScreen(shared.cell, lambda: self._show(self._tab), self._teach_from)
+        review, history = ReviewScreen(shared.cell, self._open, waiting), HistoryScreen(shared.cell, self._open)
         self._screens = {"Run": self._run, "Review": review, "Teach": self._teach, "History": history}
         self._show("Run")
         self._show_health()

@@ -3,7 +3,7 @@
 from nicegui import run, ui
 
 from ladi_ros.console.widgets import answer_of, box, button, telling
-from ladi_ros.nodes.console_client import ConsoleClient
+from ladi_ros.ros.console_client import ConsoleClient
 from ladi_ros.store.report import Report
 
 

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from nicegui import run, ui
 
 from ladi_ros.console.widgets import box, hide_row, watch
-from ladi_ros.nodes.console_client import ConsoleClient, Hide
+from ladi_ros.ros.console_client import ConsoleClient, Hide
 from ladi_ros.store.record import HELD, PENDING, Search
 
 LISTED = 100
@@ -43,5 +43,5 @@ class ReviewScreen(ui.element, default_classes="screen list"):
         """A held hide's note is its reasons, until an edit replaces it."""
         if not hide.note.startswith("edited"):
             return hide.note
-        hide_map = (await run.io_bound(self._cell.dossier, hide.capture_id)).hide_map
+        hide_map = (await run.io_bound(self._cell.details, hide.capture_id)).hide_map
         return " ".join(dict.fromkeys(reason.text for reason in hide_map.reasons)) if hide_map else ""

@@ -4,10 +4,10 @@ from collections.abc import Callable
 
 from nicegui import run, ui
 
-from ladi_ros.console.station import Run, Station
+from ladi_ros.console.shared_state import Run, SharedState
 from ladi_ros.console.viewer import Viewer
 from ladi_ros.console.widgets import areas, box, button, choice, field, say, sentence, status, telling, watch
-from ladi_ros.nodes.console_client import Dossier
+from ladi_ros.ros.console_client import HideDetails
 from ladi_ros.store.record import HELD, Search
 
 UNTAUGHT = {"": "None (any mark is grade 1)"}
@@ -23,10 +23,10 @@ STAGES = {
 
 
 class RunScreen(ui.element, default_classes="screen split"):
-    def __init__(self, station: Station, on_open: Callable[[str], object]) -> None:
+    def __init__(self, shared: SharedState, on_open: Callable[[str], object]) -> None:
         super().__init__()
-        self._station, self._cell, self._on_open = station, station.cell, on_open
-        self._shown: Dossier | None = None
+        self._shared, self._cell, self._on_open = shared, shared.cell, on_open
+        self._shown: HideDetails | None = None
         self._started, self._primed = False, False
         with self:
             with box("stage"):
@@ -42,10 +42,10 @@ class RunScreen(ui.element, default_classes="screen split"):
                 self._lot.on("keydown.enter", self.await_scan)
                 self._recipe.on("popup-hide", self.await_scan)
                 self._inspect = button("Inspect", "photo_camera", self._start, "primary huge")
-                self._stop = button("Stop", "stop", lambda: station.stop.set(), "last")
+                self._stop = button("Stop", "stop", lambda: shared.stop.set(), "last")
             self._show_run()
-            watch(lambda: station.run, self._show_run)
-            watch(lambda: (station.run and station.run.capture_id, self._cell.news()), self._show_result)
+            watch(lambda: shared.run, self._show_run)
+            watch(lambda: (shared.run and shared.run.capture_id, self._cell.news()), self._show_result)
             watch(self._cell.health.alive, self._enable)  # apart, since _prepare can wait long for a node
             watch(self._cell.health.alive, self._prepare)
 
@@ -78,7 +78,7 @@ class RunScreen(ui.element, default_classes="screen split"):
             self._recipe.set_options(options)
 
     def _enable(self) -> None:
-        busy = bool(self._station.run and self._station.run.under_way)
+        busy = bool(self._shared.run and self._shared.run.under_way)
         self._inspect.set_enabled(self._primed and not busy and self._cell.health.is_alive("cell"))
         self._stop.classes(replace="last" if busy else "last invisible")  # its place is kept free of Inspect
 
@@ -86,14 +86,14 @@ class RunScreen(ui.element, default_classes="screen split"):
         # The id is cleared when a hide is done, so this also keeps a second tap from making a second job of it.
         if hide_id := (self._hide_id.value or "").strip():
             self._started = True
-            self._station.start(hide_id, (self._lot.value or "").strip(), self._recipe.value)
+            self._shared.start(hide_id, (self._lot.value or "").strip(), self._recipe.value)
             self._show_run()
         else:
             say("Scan or type the hide id first.", "warn")
         self.await_scan()
 
     def _show_run(self) -> None:
-        now = self._station.run
+        now = self._shared.run
         self._enable()
         if not (now and self._shown and self._shown.hide.capture_id == now.capture_id):
             self._shown = None  # the last hide's result must never pass for this one's
@@ -107,12 +107,12 @@ class RunScreen(ui.element, default_classes="screen split"):
                 self._hide_id.value = ""
 
     async def _show_result(self) -> None:
-        if not (now := self._station.run) or not now.capture_id:
+        if not (now := self._shared.run) or not now.capture_id:
             return
-        dossier = await run.io_bound(self._cell.dossier, now.capture_id)
-        if now != self._station.run or dossier == self._shown:
+        details = await run.io_bound(self._cell.details, now.capture_id)
+        if now != self._shared.run or details == self._shown:
             return
-        self._shown, hide, hide_map = dossier, dossier.hide, dossier.hide_map
+        self._shown, hide, hide_map = details, details.hide, details.hide_map
         self._message.clear()
         self._viewer.set_visibility(True)
         self._viewer.show_picture(hide.capture_id)

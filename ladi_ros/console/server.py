@@ -10,23 +10,23 @@ from nicegui import app, ui
 from ladi_ros.console.access import Access
 from ladi_ros.console.guard import Guard
 from ladi_ros.console.page import Page
-from ladi_ros.console.station import Station
+from ladi_ros.console.shared_state import SharedState
 from ladi_ros.errors import LadiError
-from ladi_ros.nodes.client import Client
-from ladi_ros.nodes.console_client import ConsoleClient
+from ladi_ros.ros.client import Client
+from ladi_ros.ros.console_client import ConsoleClient
 
 RECONNECT_S = 20.0  # a page that loses its network for less than this keeps its strokes and its undo
 ICON = '<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 8 8"><circle cx="4" cy="4" r="3.5" fill="#b5763c"/></svg>'
 
 
 def serve(access: Access, listener: socket.socket, client: Client) -> None:
-    station = Station(ConsoleClient(client))
+    shared = SharedState(ConsoleClient(client))
     site = FastAPI(openapi_url=None)
 
     @site.get("/picture/{key}")
     def picture(key: str) -> Response:
         try:
-            found = station.picture(key)
+            found = shared.picture(key)
         except LadiError as error:
             return Response(str(error), 404, media_type="text/plain")
         extent = [*found.placement.origin, *(side * found.placement.mm_per_px for side in found.size)]
@@ -35,10 +35,10 @@ def serve(access: Access, listener: socket.socket, client: Client) -> None:
 
     @ui.page("/")
     def page() -> None:
-        Page(station)
+        Page(shared)
 
     app.on_startup(lambda: print(f"The console is at {access.address(listener.getsockname()[1])}", flush=True))
-    app.on_shutdown(station.cell.closing.set)
+    app.on_shutdown(shared.cell.closing.set)
     ui.run_with(
         site,
         title="Hide inspection",

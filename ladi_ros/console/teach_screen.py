@@ -9,7 +9,7 @@ import numpy as np
 from nicegui import events, run, ui
 
 from ladi_ros.console.lesson import Lesson, Stroke, Trial, brush_name
-from ladi_ros.console.station import Station
+from ladi_ros.console.shared_state import SharedState
 from ladi_ros.console.viewer import TOOL_BRUSH, TOOL_MOVE, Viewer, css
 from ladi_ros.console.widgets import ask, box, button, counted, field, press, say, telling
 from ladi_ros.errors import LadiError
@@ -27,9 +27,9 @@ HINTS = {
 
 
 class TeachScreen(ui.element, default_classes="screen split"):
-    def __init__(self, station: Station, on_saved: Callable[[str], object]) -> None:
+    def __init__(self, shared: SharedState, on_saved: Callable[[str], object]) -> None:
         super().__init__()
-        self._station, self._cell, self._on_saved = station, station.cell, on_saved
+        self._shared, self._cell, self._on_saved = shared, shared.cell, on_saved
         self._lesson: Lesson | None = None
         self._trial: Trial | None = None
         self._brush, self._working = WORKBENCH, ""
@@ -64,7 +64,7 @@ class TeachScreen(ui.element, default_classes="screen split"):
                 return
             lesson = Lesson(*await run.io_bound(self._fetch, capture_id))
             self._lesson, self._trial, self._brush = lesson, None, WORKBENCH
-            self._station.lessons[lesson.key] = lesson
+            self._shared.lessons[lesson.key] = lesson
 
     def _fetch(self, capture_id: str) -> tuple[np.ndarray, Placement]:
         if not capture_id:

@@ -12,7 +12,7 @@ from ladi_ros.errors import LadiError
 from ladi_ros.export.sheet import MM2_PER_FT2, MM2_PER_M2
 from ladi_ros.export.style import grade_colour, grade_hatch
 from ladi_ros.hide import HideMap
-from ladi_ros.nodes.console_client import Hide
+from ladi_ros.ros.console_client import Hide
 from ladi_ros.store import record
 
 WATCH_S, RETRY_S = 0.15, 2.0

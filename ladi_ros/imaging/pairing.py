@@ -46,7 +46,7 @@ class Pairing:
         """Forget a job that failed elsewhere."""
         for waiting in self._sets:
             if waiting.job is not None and is_meant(waiting.job):
-                self._soak_up(waiting)
+                self._abandon(waiting)
 
     def add(self, camera: str, stamp: int, frame: Any) -> None:
         # A repeated stamp is a new capture. The earlier one must not be completed with its frames.
@@ -82,11 +82,11 @@ class Pairing:
     def _give_up(self, waiting: FrameSet, when: str) -> None:
         if not waiting.abandoned:
             missing = " or ".join(name for name in self._cameras if name not in waiting.stamps)
-            self._soak_up(waiting)
+            self._abandon(waiting)
             if waiting.job is None:
                 self._sets.remove(waiting)
             self._fail(waiting, f"no frame came from camera {missing} {when}")
 
-    def _soak_up(self, waiting: FrameSet) -> None:
+    def _abandon(self, waiting: FrameSet) -> None:
         waiting.abandoned, waiting.deadline = True, monotonic() + self._timeout_s
         waiting.frames.clear()

@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 from pathlib import Path
 
+from ladi_ros.config.settings import check_camera_names, setting
 from ladi_ros.errors import LadiError
 from ladi_ros.imaging.calibration import Calibration
-from ladi_ros.settings import check_camera_names, setting
 
 
 @dataclass(frozen=True)

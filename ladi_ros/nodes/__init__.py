@@ -1,1 +1,1 @@
-"""The ROS 2 nodes: the only code that imports rclpy or messages."""
+"""The ROS 2 nodes, one executable a file."""

@@ -9,8 +9,8 @@ from ladi_ros.devices.cameras.interface import Scene
 from ladi_ros.devices.cameras.settings import CameraSettings
 from ladi_ros.errors import LadiError
 from ladi_ros.imaging.lens import to_camera_info
-from ladi_ros.nodes import images, qos
-from ladi_ros.nodes.base import LadiNode, run
+from ladi_ros.ros import images, qos
+from ladi_ros.ros.base import LadiNode, run
 from ladi_ros.srv import TriggerCamera
 
 CHECK_PERIOD_S = 3.0

@@ -9,12 +9,12 @@ from rclpy.action import ActionServer, CancelResponse, GoalResponse
 from rclpy.action.server import ServerGoalHandle
 
 from ladi_ros.action import Inspect
+from ladi_ros.config.node_settings import CellSettings
 from ladi_ros.msg import Failure, HideMap, Outcome, Progress, Reason
-from ladi_ros.nodes import messages, qos
-from ladi_ros.nodes.base import LadiNode, run
-from ladi_ros.nodes.job import Failed, Job
-from ladi_ros.nodes.roll_call import Voice
-from ladi_ros.nodes.settings import CellSettings
+from ladi_ros.ros import messages, qos
+from ladi_ros.ros.base import LadiNode, run
+from ladi_ros.ros.job import Failed, Job
+from ladi_ros.ros.roll_call import Responder
 from ladi_ros.srv import Announce, CheckSpecies, Deliver, SetLights, TriggerCamera
 
 RESULT_KEPT_S = 10  # for a caller that asks late. Each takes up to a megabyte, and the store has them all.
@@ -56,7 +56,7 @@ class Cell(LadiNode):
         )
 
     def join_roll_calls(self) -> None:
-        self.voice = Voice(self, "cell", on_answer=self._wake)
+        self.responder = Responder(self, "cell", on_answer=self._wake)
 
     def _wake(self) -> None:
         if job := self._job:
@@ -135,7 +135,7 @@ class Cell(LadiNode):
 
     def _look(self, job: Job, begin: Begin) -> Inspect.Result:
         begin(Progress.LIGHTING)
-        job.call_roll(self.voice, self._photographers)
+        job.call_roll(self.responder, self._photographers)
         lights_off = self._photograph(job, begin)
         self._follow(job, begin, Progress.PREPROCESSING)
         lights_off()
@@ -145,9 +145,9 @@ class Cell(LadiNode):
 
     def _inspect(self, job: Job, begin: Begin) -> Inspect.Result:
         begin(Progress.LIGHTING)
-        job.call_roll(self.voice, STORE)  # first, so that the store has a record of whatever fails next
+        job.call_roll(self.responder, STORE)  # first, so that the store has a record of whatever fails next
         job.ask(Progress.DELIVERY, self._open_hide, self._announcement(job), "cutter_interface")()
-        if job.call_roll(self.voice, self._photographers | VISION | STORE, optional=self._recorder()):
+        if job.call_roll(self.responder, self._photographers | VISION | STORE, optional=self._recorder()):
             self.get_logger().warning(f"the recorder does not answer, so the bag may lack {job.capture.hide_id!r}")
         species = self._ask_species(job)
         lights_off = self._photograph(job, begin)
@@ -162,7 +162,7 @@ class Cell(LadiNode):
             answer = species()
             hide_map.species, hide_map.reasons = answer.species, [*hide_map.reasons, *answer.reasons]
         begin(Progress.DELIVERY)
-        job.call_roll(self.voice, STORE)  # a request that is lost to a restart would leave the hide in doubt
+        job.call_roll(self.responder, STORE)  # a request that is lost to a restart would leave the hide in doubt
         job.commit()
         delivery = job.ask(Progress.DELIVERY, self._deliver, Deliver.Request(hide_map=hide_map), "cutter_interface")
         return Inspect.Result(outcome=delivery().outcome, hide_map=hide_map)

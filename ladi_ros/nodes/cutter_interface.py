@@ -10,11 +10,11 @@ from rclpy.callback_groups import MutuallyExclusiveCallbackGroup
 
 from ladi_ros import msg, srv
 from ladi_ros.errors import LadiError
-from ladi_ros.nodes import images, messages, qos
-from ladi_ros.nodes.base import LadiNode, run
-from ladi_ros.nodes.cutter_settings import CutterSettings
-from ladi_ros.nodes.store_messages import capture_of, record_of
-from ladi_ros.nodes.store_services import StoreServices
+from ladi_ros.ros import images, messages, qos
+from ladi_ros.ros.base import LadiNode, run
+from ladi_ros.ros.store_messages import capture_of, record_of
+from ladi_ros.ros.store_services import StoreServices
+from ladi_ros.store.cutter_settings import CutterSettings
 from ladi_ros.store.dispatch import Dispatch, Table
 from ladi_ros.store.record import HELD, SENDING, Record
 
@@ -116,7 +116,9 @@ class CutterInterface(LadiNode):
         return table and (images.to_bgr(table.image), messages.placement_from_message(table.placement))
 
     def _on_document(self, document: msg.Document) -> None:
-        self._guarded("documents", lambda: self._dispatch.clerk.shelf.keep_document(bytes(document.content)))
+        self._guarded(
+            "documents", lambda: self._dispatch.result_writer.image_store.keep_document(bytes(document.content))
+        )
 
     def _tick(self) -> None:
         for record in self._dispatch.overdue():
@@ -127,8 +129,8 @@ class CutterInterface(LadiNode):
     def _tell_faults(self) -> None:
         """Those of the work in the background, each logged once."""
         for about, level, fault in (
-            ("link", DiagnosticStatus.ERROR, self._dispatch.courier.fault),
-            ("files", DiagnosticStatus.WARN, self._dispatch.clerk.fault),
+            ("link", DiagnosticStatus.ERROR, self._dispatch.delivery.fault),
+            ("files", DiagnosticStatus.WARN, self._dispatch.result_writer.fault),
         ):
             if fault and fault != self._faults.get(about):
                 self.get_logger().error(fault)

@@ -7,8 +7,8 @@ from ladi_ros.devices.lights.lighting import Lighting
 from ladi_ros.devices.lights.settings import LightSettings
 from ladi_ros.errors import LadiError
 from ladi_ros.msg import LightState
-from ladi_ros.nodes import qos
-from ladi_ros.nodes.base import LadiNode, run
+from ladi_ros.ros import qos
+from ladi_ros.ros.base import LadiNode, run
 from ladi_ros.srv import SetLights
 
 TEND_PERIOD_S = 2.0

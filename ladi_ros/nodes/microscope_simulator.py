@@ -7,9 +7,9 @@ from typing import Any
 from sensor_msgs.msg import Image
 from std_msgs.msg import Header
 
-from ladi_ros.nodes import images, qos
-from ladi_ros.nodes.base import LadiNode, run
-from ladi_ros.settings import setting
+from ladi_ros.config.settings import setting
+from ladi_ros.ros import images, qos
+from ladi_ros.ros.base import LadiNode, run
 from ladi_ros.simulation.micrographs import COATS, render_micrograph
 from ladi_ros.species.analysis import analyse
 from ladi_ros.species.model import Sample, train

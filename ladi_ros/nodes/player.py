@@ -8,13 +8,12 @@ from pathlib import Path
 
 from rclpy.utilities import remove_ros_args
 
+from ladi_ros.bags import command
 from ladi_ros.bags.plan import Shot
 from ladi_ros.bags.replaying import Inspected, NotInspected, Replay
-from ladi_ros.cli import replay as command
-from ladi_ros.cli.main import FAILED, INTERRUPTED
-from ladi_ros.errors import LadiError
-from ladi_ros.nodes.client import Client
-from ladi_ros.nodes.feeder import Feeder
+from ladi_ros.errors import FAILED, INTERRUPTED, LadiError
+from ladi_ros.ros.client import Client
+from ladi_ros.ros.feeder import Feeder
 
 NAMESPACE = "/playback"
 

@@ -3,13 +3,13 @@
 from visualization_msgs.msg import MarkerArray
 
 from ladi_ros import inspection
+from ladi_ros.config.node_settings import PostprocessingSettings
 from ladi_ros.export.overlay import draw_overlay
 from ladi_ros.msg import Capture, ClassMask, Failure, HideMap, Progress, TableImage
-from ladi_ros.nodes import images, messages, qos
-from ladi_ros.nodes.base import LadiNode, Stage, run
-from ladi_ros.nodes.joining import Joining
-from ladi_ros.nodes.markers import to_markers
-from ladi_ros.nodes.settings import PostprocessingSettings
+from ladi_ros.ros import images, messages, qos
+from ladi_ros.ros.base import LadiNode, Stage, run
+from ladi_ros.ros.joining import Joining
+from ladi_ros.ros.markers import to_markers
 
 
 class Postprocessing(LadiNode):

@@ -17,8 +17,8 @@ from ladi_ros.imaging.pairing import FrameSet, Pairing
 from ladi_ros.imaging.settings import PreprocessingSettings
 from ladi_ros.imaging.stitching import Stitcher
 from ladi_ros.msg import Capture, Document, Failure, Progress, TableImage
-from ladi_ros.nodes import images, messages, qos
-from ladi_ros.nodes.base import LadiNode, Stage, run
+from ladi_ros.ros import images, messages, qos
+from ladi_ros.ros.base import LadiNode, Stage, run
 from ladi_ros.srv import Announce, GetTable
 
 BEST_EFFORT = QoSProfile(depth=qos.FRAMES.depth, reliability=ReliabilityPolicy.BEST_EFFORT)

@@ -17,8 +17,8 @@ from ladi_ros import msg
 from ladi_ros.bags.settings import RecorderSettings
 from ladi_ros.bags.writing import BagWriter, Topic
 from ladi_ros.errors import LadiError
-from ladi_ros.nodes import qos
-from ladi_ros.nodes.base import LadiNode, run
+from ladi_ros.ros import qos
+from ladi_ros.ros.base import LadiNode, run
 
 EVENTS = {
     "progress": msg.Progress,

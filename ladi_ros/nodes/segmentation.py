@@ -1,12 +1,12 @@
 """The table image to a class for every pixel, by a recipe or untaught."""
 
 from ladi_ros import inspection
+from ladi_ros.config.node_settings import SegmentationSettings
 from ladi_ros.msg import Capture, ClassMask, Document, Progress, TableImage
-from ladi_ros.nodes import images, messages, qos
-from ladi_ros.nodes.base import LadiNode, Stage, run
-from ladi_ros.nodes.settings import SegmentationSettings
-from ladi_ros.segmentation.library import Library
-from ladi_ros.segmentation.recipe import Recipe
+from ladi_ros.ros import images, messages, qos
+from ladi_ros.ros.base import LadiNode, Stage, run
+from ladi_ros.segmentation.recipes.library import Library
+from ladi_ros.segmentation.recipes.recipe import Recipe
 from ladi_ros.srv import ListRecipes, SaveRecipe
 
 

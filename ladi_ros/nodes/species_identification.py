@@ -11,11 +11,11 @@ from rclpy.qos import QoSProfile, ReliabilityPolicy
 from sensor_msgs.msg import CompressedImage, Image
 from std_msgs.msg import Header
 
+from ladi_ros.config.settings import REQUIRED, setting
 from ladi_ros.hide import Reason
 from ladi_ros.msg import Species
-from ladi_ros.nodes import images, messages, qos
-from ladi_ros.nodes.base import LadiNode, run
-from ladi_ros.settings import REQUIRED, setting
+from ladi_ros.ros import images, messages, qos
+from ladi_ros.ros.base import LadiNode, run
 from ladi_ros.species.analysis import analyse
 from ladi_ros.species.check import reasons_to_hold, trained_name
 from ladi_ros.species.evidence import draw_evidence

@@ -6,11 +6,11 @@ import numpy as np
 
 from ladi_ros.hide import BACKGROUND, LEATHER, WORKBENCH
 from ladi_ros.imaging.enhancement import enhance
-from ladi_ros.segmentation.detail import around_holes, find_candidates, label_candidates
-from ladi_ros.segmentation.ground import find_ground
-from ladi_ros.segmentation.recipe import Recipe
-from ladi_ros.segmentation.survey import Survey
-from ladi_ros.segmentation.teaching import self_taught
+from ladi_ros.segmentation.ink.detail import around_holes, find_candidates, label_candidates
+from ladi_ros.segmentation.recipes.recipe import Recipe
+from ladi_ros.segmentation.recipes.teaching import self_taught
+from ladi_ros.segmentation.scene.ground import find_ground
+from ladi_ros.segmentation.scene.survey import Survey
 
 
 @dataclass(frozen=True)

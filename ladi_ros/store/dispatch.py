@@ -16,11 +16,11 @@ from ladi_ros.export.hide_json import check_shapes
 from ladi_ros.export.profile import Profile
 from ladi_ros.export.results import result_folders
 from ladi_ros.hide import HideMap, Placement
-from ladi_ros.store import namesakes, review
-from ladi_ros.store.clerk import Clerk
-from ladi_ros.store.courier import Courier, Link
+from ladi_ros.store import reinspection, review
 from ladi_ros.store.database import Conflict, Database
+from ladi_ros.store.delivery import Delivery, Link
 from ladi_ros.store.record import DELIVERED, FAILED, FILED, HELD, INSPECTING, PENDING, SENDING, Record, Search
+from ladi_ros.store.result_writer import ResultWriter
 from ladi_ros.store.settings import StoreSettings
 
 Table = tuple[np.ndarray, Placement]
@@ -45,18 +45,18 @@ class Dispatch:
         for folder in (store / "images", store / "documents", *result_folders(settings.output_folder)):
             for left_by_a_crash in folder.glob(".*.partial"):
                 left_by_a_crash.unlink(missing_ok=True)
-        self.clerk = Clerk(self.database, settings)
-        self.courier = Courier(self.database, link, profile, self.clerk.stem, self.clerk.refile_later)
-        self._link, self._sender = link, ThreadPoolExecutor(1, "courier")
+        self.result_writer = ResultWriter(self.database, settings)
+        self.delivery = Delivery(self.database, link, profile, self.result_writer.stem, self.result_writer.refile_later)
+        self._link, self._sender = link, ThreadPoolExecutor(1, "delivery")
         self._round: Future | None = None
         self._unrecorded: dict[str, tuple[Record, str]] = {}  # failures that wait for room on the disk
         with suppress(LadiError):  # a full disk lets nothing be sent either
             for interrupted in self.database.search(Search(states=(INSPECTING,))):
-                self._withdraw(namesakes.earlier(self.database, interrupted))
+                self._withdraw(reinspection.earlier(self.database, interrupted))
 
     def close(self) -> None:
         self._sender.shutdown(cancel_futures=True)
-        self.clerk.close()
+        self.result_writer.close()
         self.database.close()
         self._lock.close()
 
@@ -66,13 +66,13 @@ class Dispatch:
     def open(self, capture: Record, time_limit: float) -> None:
         if not capture.capture_id or max(len(capture.hide_id), len(capture.lot)) > LONGEST_TEXT:
             raise LadiError(f"a capture needs an id, and a hide id and lot of at most {LONGEST_TEXT} characters")
-        self.clerk.fault = ""
+        self.result_writer.fault = ""
         # The cell takes one goal at a time, so any other open hide is over. Its failure may still be on the way.
         for other in self.database.search(Search(states=(INSPECTING,))):
             self.database.annotate(other.capture_id, deadline=min(other.deadline, time.time() + PATIENCE))
         capture = replace(capture, state=INSPECTING, deadline=time.time() + time_limit)
         try:
-            self._withdraw(namesakes.earlier(self.database, self.database.add(capture, "opened by a goal")))
+            self._withdraw(reinspection.earlier(self.database, self.database.add(capture, "opened by a goal")))
         finally:  # last, since an earlier map is in doubt even if this look fails; and it names a full disk best
             self._check_room()
 
@@ -97,10 +97,10 @@ class Dispatch:
         try:
             self._supersede(superseded, record)
             image = image if held else self._take_picture(record, table, keep=False)
-            files += self.clerk.file(record.capture_id, image)
-            self.clerk.keep_later(record, None if held else image)
+            files += self.result_writer.file(record.capture_id, image)
+            self.result_writer.keep_later(record, None if held else image)
         except Exception as error:  # the hide's fate is settled, and the store has its map
-            self.clerk.fault = f"the result files of hide {record.name!r} could not be written: {error}"
+            self.result_writer.fault = f"the result files of hide {record.name!r} could not be written: {error}"
         return record, files
 
     def file(self, capture: Record, hide_map: HideMap, table: FetchTable) -> tuple[Record, list[Path]]:
@@ -114,9 +114,9 @@ class Dispatch:
             record, hide_map = self.database.change(record, INSPECTING, "its id is not new", weighed), weighed
         held = hide_map.status == "held"
         image = self._take_picture(record, table, keep=held)
-        files = self.clerk.file(record.capture_id, image)
+        files = self.result_writer.file(record.capture_id, image)
         record = self.database.change(record, *((HELD, _why_held(hide_map)) if held else (FILED, "ready")))
-        self.clerk.keep_later(record, None if held else image)
+        self.result_writer.keep_later(record, None if held else image)
         return record, files
 
     def fail(self, capture: Record, why: str) -> bool:
@@ -136,9 +136,9 @@ class Dispatch:
         ]
 
     def send(self, record: Record, operator_ready: bool = False) -> Record:
-        """Offer a pending hide now. A link that fails leaves it pending or held, and the courier's fault says why."""
+        """Offer a pending hide now. A link that fails leaves it pending or held, and the delivery's fault says why."""
         if operator_ready or not self._link.needs_operator:
-            attempt = self._sender.submit(self.courier.send, record)
+            attempt = self._sender.submit(self.delivery.send, record)
             if wait([attempt], PATIENCE).done and operator_ready and not attempt.result():
                 raise LadiError(f"the cutter is not ready for hide {record.name!r}")
         return self.database.get(record.capture_id)
@@ -148,7 +148,7 @@ class Dispatch:
         if self._round is not None and self._round.done():
             finished, self._round = self._round, None
             finished.result()
-        self._round = self._round or self._sender.submit(self.courier.retry)
+        self._round = self._round or self._sender.submit(self.delivery.retry)
 
     def _take_picture(self, record: Record, table: FetchTable, keep: bool) -> np.ndarray | None:
         """A held hide's is kept at once: no cutter is waiting, and the operator cannot review without it."""
@@ -158,20 +158,20 @@ class Dispatch:
         x, y = placement.origin
         self.database.annotate(record.capture_id, mm_per_px=placement.mm_per_px, origin_x_mm=x, origin_y_mm=y)
         if keep:
-            self.clerk.shelf.keep_image(record, image)
+            self.result_writer.image_store.keep_image(record, image)
         return image
 
     def _weigh_earlier(self, record: Record, hide_map: HideMap) -> tuple[HideMap, str, list[Record]]:
         """Withdraw its id's earlier maps. Gives it, held if they give cause; their numbers; and those to supersede."""
-        self._withdraw(others := namesakes.earlier(self.database, record, hide_map))
-        reasons, superseded = namesakes.weigh(self.database, others, hide_map)
+        self._withdraw(others := reinspection.earlier(self.database, record, hide_map))
+        reasons, superseded = reinspection.weigh(self.database, others, hide_map)
         numbers = " ".join(str(other.number) for other in others)
         return replace(hide_map, reasons=(*hide_map.reasons, *reasons)), numbers, superseded
 
     def _supersede(self, superseded: list[Record], record: Record) -> None:
         """Only once the new map is recorded: if that fails, the operator can still release the earlier one."""
         for other in superseded:
-            self.clerk.finish()  # the new result files take the place of those that it may still be moving
+            self.result_writer.finish()  # the new result files take the place of those that it may still be moving
             with suppress(Conflict):  # the operator was quicker
                 stem = review.reject(self.database, other, "superseded by a later inspection").stem
                 self.database.annotate(record.capture_id, stem=stem)
@@ -180,15 +180,15 @@ class Dispatch:
         if any(record.state == SENDING for record in records):
             wait([self._sender.submit(lambda: None)], PATIENCE)  # it may yet land, or come back as pending
         for record in records:
-            if held := namesakes.withdraw(self.database, record):
-                self.clerk.refile_later(held)
-        self.courier.recall()
+            if held := reinspection.withdraw(self.database, record):
+                self.result_writer.refile_later(held)
+        self.delivery.recall()
 
     def _record_failures(self) -> None:
         with suppress(LadiError):
             for capture_id, (capture, why) in list(self._unrecorded.items()):
                 record = self.database.find(capture_id) or self.database.add(replace(capture, state=FAILED), why)
-                self._withdraw(namesakes.earlier(self.database, record))  # a full disk may have kept open() from it
+                self._withdraw(reinspection.earlier(self.database, record))  # a full disk may have kept open() from it
                 if record.state == INSPECTING:
                     self.database.change(record, FAILED, why)
                 del self._unrecorded[capture_id]

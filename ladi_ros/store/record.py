@@ -59,14 +59,14 @@ class Record:
     receipt: str = ""  # while sending: what the link needs to tell, even after a crash, whether the job arrived
     replaces: str = ""  # the numbers of the earlier captures of this hide, in whatever lot, between spaces
 
-    def is_namesake(self, other: "Record") -> bool:
+    def is_same_id(self, other: "Record") -> bool:
         """Another capture of the same id, whose lot is the same or not given."""
         ids, lots = {folded(self.hide_id), folded(other.hide_id)}, {folded(self.lot), folded(other.lot)}
         return self.capture_id != other.capture_id and len(ids) == 1 and "" not in ids and len(lots - {""}) < 2
 
     def outdates(self, other: "Record") -> bool:
         """Of an earlier capture, which may lack a mark that this one shows. A look that found no hide does not."""
-        same_hide = self.is_namesake(other) or str(other.number) in self.replaces.split()
+        same_hide = self.is_same_id(other) or str(other.number) in self.replaces.split()
         return same_hide and self.number > other.number and (self.state == INSPECTING or self.gross_mm2 > 0)
 
     @property

@@ -10,8 +10,8 @@ from ladi_ros.export.names import file_stem
 from ladi_ros.export.sheet import MM2_PER_FT2, MM2_PER_M2, sheet_html
 from ladi_ros.hide import HideMap
 from ladi_ros.store.database import Database
+from ladi_ros.store.image_store import ImageStore
 from ladi_ros.store.record import Record, Search
-from ladi_ros.store.shelf import Shelf
 
 TEXT_COLUMNS = ("hide_id", "lot", "time", "state", "was_held", "species", "recipe", "calibration", "note", "capture_id")
 AREA_COLUMNS = ("gross_m2", "usable_m2", "gross_ft2", "usable_ft2", "usable_percent", "zones", "holes", "holes_m2")
@@ -41,7 +41,7 @@ def hide_sheet(database: Database, capture_id: str) -> Report:
     if record.note.startswith("edited"):  # which says if the cutter has an earlier map than this sheet
         facts["Edits"] += f" ({record.note})"
     page = sheet_html(
-        record.name, record.state, [*facts.items()], hide_map, Shelf(database).image(record), record.placement
+        record.name, record.state, [*facts.items()], hide_map, ImageStore(database).image(record), record.placement
     )
     return Report(f"{file_stem(record.name)}.html", "text/html", page.encode())
 

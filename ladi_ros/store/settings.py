@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 from pathlib import Path
 
+from ladi_ros.config.settings import setting
 from ladi_ros.errors import LadiError
 from ladi_ros.export.formats import SUFFIXES
-from ladi_ros.settings import setting
 
 HOME = Path("~/ladi").expanduser()
 

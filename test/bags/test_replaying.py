@@ -10,8 +10,8 @@ import pytest
 from bags.making import document, event, image, write_bag
 from shapely import box
 
+from ladi_ros.bags import command as replay
 from ladi_ros.bags.replaying import Inspected, NotInspected
-from ladi_ros.cli import replay
 from ladi_ros.cli.main import main
 from ladi_ros.export.hide_json import read_json
 from ladi_ros.export.results import write_result

@@ -52,7 +52,7 @@ def killed(tmp_path):
 
 
 @pytest.mark.parametrize("tail", [b"", bytes(9)], ids=["kill", "power cut"])
-def test_wherever_the_file_is_torn_its_whole_frames_are_read(killed, tail):
+def test_wherever_the_file_is_cut_short_its_whole_frames_are_read(killed, tail):
     folder, sizes = killed
     whole = (folder / "bag_0.mcap").read_bytes()
     for size in sizes if tail else [*range(0, len(whole), 61), *sizes]:

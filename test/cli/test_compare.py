@@ -6,14 +6,14 @@ import numpy as np
 import pytest
 
 from ladi_ros.cli.main import main
-from ladi_ros.segmentation import comparison
+from ladi_ros.comparison import experiment
 from ladi_ros.simulation.hides import render_hide
 
 
 @pytest.fixture(autouse=True)
 def small_samples(monkeypatch):
     for name, count in {"TRAINING_PIXELS": 150, "TEST_PIXELS": 1000, "TIMED_PIXELS": 1000}.items():
-        monkeypatch.setattr(comparison, name, count)
+        monkeypatch.setattr(experiment, name, count)
 
 
 @pytest.fixture
@@ -44,7 +44,7 @@ def test_no_picture_is_tested_by_a_classifier_that_saw_it(lot):
     """With the second mask's classes swapped, only a classifier that trained on the tested picture could be right."""
     mask = cv2.imread(str(lot / "1.mask.png"), cv2.IMREAD_GRAYSCALE)
     cv2.imwrite(str(lot / "1.mask.png"), np.array([0, 1, 3, 2, 4, 5], np.uint8)[mask])
-    trials = comparison.compare_lot(comparison.find_lots(lot)["."])
+    trials = experiment.compare_lot(experiment.find_lots(lot)["."])
     assert {trial.trained_on for trial in trials} == {(lot / "0.png",), (lot / "1.png",)}
     for trial in trials:
         assert not set(trial.trained_on) & set(trial.tested_on)

@@ -6,9 +6,9 @@ import yaml
 from devices.lights.peers import ModbusPeer
 
 from ladi_ros.cli import doctor
-from ladi_ros.cli.cell_file import CellFile
-from ladi_ros.cli.cell_sections import NODES
 from ladi_ros.cli.main import main
+from ladi_ros.config.cell_file import CellFile
+from ladi_ros.config.cell_sections import NODES
 from ladi_ros.devices.cameras.rig import simulated_calibration
 from ladi_ros.devices.cameras.settings import CameraSettings
 from ladi_ros.devices.cutters.settings import LinkSettings

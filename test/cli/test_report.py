@@ -6,7 +6,7 @@ from html.parser import HTMLParser
 import pytest
 import shapely
 from export.samples import HELD
-from store.office import Office
+from store.fixture import StoreFixture
 
 from ladi_ros.cli.main import main
 from ladi_ros.hide import HideMap, Reason, Zone
@@ -38,19 +38,19 @@ class Page(HTMLParser):
 @pytest.fixture(scope="module")
 def store(tmp_path_factory):
     """Read while its cell is running."""
-    office = Office(tmp_path_factory.mktemp("office"), keep_images=1)
-    office.inspect("A", MEASURED, lot="L1", recipe="brown", calibration="table-2")
-    (office.hot / "A.dxf").unlink()  # as the cutter would
-    office.inspect("=1+1", HELD, lot="L1")
-    office.dispatch.fail(office.open('Süd, "3"\n', lot="L1"), "camera: no frame")
+    store = StoreFixture(tmp_path_factory.mktemp("store"), keep_images=1)
+    store.inspect("A", MEASURED, lot="L1", recipe="brown", calibration="table-2")
+    (store.hot / "A.dxf").unlink()  # as the cutter would
+    store.inspect("=1+1", HELD, lot="L1")
+    store.dispatch.fail(store.open('Süd, "3"\n', lot="L1"), "camera: no frame")
     marked_up = replace(
         HELD, reasons=(Reason("x", MARKUP),), zones=(replace(HELD.zones[0], kind=MARKUP),), species=MARKUP
     )
-    office.inspect(MARKUP, marked_up, lot="../" + MARKUP, recipe=MARKUP)
-    office.inspect("A", HideMap(None, reasons=(Reason("no_hide", "The table is empty."),)))
-    office.inspect("B")
-    yield str(office.store)
-    office.dispatch.close()
+    store.inspect(MARKUP, marked_up, lot="../" + MARKUP, recipe=MARKUP)
+    store.inspect("A", HideMap(None, reasons=(Reason("no_hide", "The table is empty."),)))
+    store.inspect("B")
+    yield str(store.store)
+    store.dispatch.close()
 
 
 @pytest.fixture(scope="module")

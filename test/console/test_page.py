@@ -21,10 +21,10 @@ from console.driving import Line, expect, running_console
 from ladi_ros.srv import GetHide, ListHides
 
 from ladi_ros.console import corrections
-from ladi_ros.console.desk import Desk
+from ladi_ros.console.edit_session import EditSession
 from ladi_ros.devices.cutters.simulated import SimulatedCutter
-from ladi_ros.nodes.console_client import ConsoleClient
-from ladi_ros.nodes.messages import hide_map_from_message
+from ladi_ros.ros.console_client import ConsoleClient
+from ladi_ros.ros.messages import hide_map_from_message
 from ladi_ros.simulation.scoring import score
 from ladi_ros.store.database import Conflict
 
@@ -210,13 +210,13 @@ def test_an_edit_from_a_page_that_has_not_heard_of_another_is_refused(line):
     capture_id = line.inspect("stale-1", held=True).outcome.capture.id
     cell = ConsoleClient(line.graph)
     line.graph.wait(lambda: cell.health.is_alive("cutter_interface"))
-    one, other = (Desk(cell, cell.dossier(capture_id)) for _ in range(2))
+    one, other = (EditSession(cell, cell.details(capture_id)) for _ in range(2))
     zone = one.hide_map.zones[0]
     with ThreadPoolExecutor() as thread:  # Playwright has this thread's event loop
         thread.submit(asyncio.run, one.edit(partial(corrections.regrade, zone=zone, grade=2), "")).result()
         with pytest.raises(Conflict):
             thread.submit(asyncio.run, other.edit(partial(corrections.delete, zone=zone), "")).result()
-    assert cell.dossier(capture_id).hide_map == one.hide_map and not other.can_undo
+    assert cell.details(capture_id).hide_map == one.hide_map and not other.can_undo
 
 
 def test_a_recipe_is_taught_by_touch_and_used_at_once(line, screen):

@@ -9,11 +9,11 @@ from export.readers import good_leather, read_dxf, read_hpgl, read_svg
 from export.samples import OUTLINE, READY, random_map
 from shapely import affinity
 
+from ladi_ros.config.settings import fill
 from ladi_ros.errors import LadiError
 from ladi_ros.export.formats import cutter_file
 from ladi_ros.export.profile import Profile, load_profile
 from ladi_ros.hide import HideMap, Zone
-from ladi_ros.settings import fill
 
 PROFILES = {
     "R2000": Profile(),

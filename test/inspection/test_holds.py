@@ -7,7 +7,7 @@ import shapely
 
 from ladi_ros.hide import FIRST_PEN, LEATHER, Placement
 from ladi_ros.inspection import Segmentation, inspect, map_hide
-from ladi_ros.segmentation.teaching import teach
+from ladi_ros.segmentation.recipes.teaching import teach
 from ladi_ros.simulation.hides import render_hide, render_table
 from ladi_ros.simulation.looks import LOOKS
 from ladi_ros.simulation.scoring import score

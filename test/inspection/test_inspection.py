@@ -10,7 +10,7 @@ from shapely import affinity
 
 from ladi_ros.hide import FIRST_PEN, Placement
 from ladi_ros.inspection import inspect
-from ladi_ros.segmentation.teaching import teach
+from ladi_ros.segmentation.recipes.teaching import teach
 from ladi_ros.simulation.hides import render_hide
 from ladi_ros.simulation.looks import LOOKS, random_look
 from ladi_ros.simulation.scoring import score

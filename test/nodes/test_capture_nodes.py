@@ -12,7 +12,7 @@ from ladi_ros.devices.cameras.settings import SimulatedCameraSettings
 from ladi_ros.devices.cameras.simulated import simulated_hide
 from ladi_ros.errors import LadiError
 from ladi_ros.imaging.calibration import parse_calibration, save_calibration
-from ladi_ros.nodes import images, messages, qos
+from ladi_ros.ros import images, messages, qos
 
 RIG = simulated_calibration(size=(640, 480), mm_per_px=1.2)
 

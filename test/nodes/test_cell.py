@@ -16,8 +16,8 @@ from ladi_ros.devices.cameras.rig import simulated_calibration
 from ladi_ros.errors import LadiError
 from ladi_ros.export.hide_json import read_json
 from ladi_ros.imaging.calibration import save_calibration
-from ladi_ros.nodes import images, messages, qos
-from ladi_ros.nodes.simulated_cell import SimulatedCell
+from ladi_ros.ros import images, messages, qos
+from ladi_ros.ros.simulated_cell import SimulatedCell
 from ladi_ros.simulation.scoring import score
 
 STAGES = ["lighting", "camera", "preprocessing", "segmentation", "postprocessing", "delivery"]

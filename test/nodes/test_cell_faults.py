@@ -7,8 +7,8 @@ from harness import running_graph
 from ladi_ros.msg import Failure, HideMap, Outcome, Progress
 from ladi_ros.srv import Announce, Deliver, SetLights, TriggerCamera
 
-from ladi_ros.nodes import qos
-from ladi_ros.nodes.roll_call import Voice
+from ladi_ros.ros import qos
+from ladi_ros.ros.roll_call import Responder
 
 LIMITS = dict.fromkeys(["preprocessing_s", "segmentation_s", "postprocessing_s"], 1.5) | {"connect_s": 3}
 PEERS = ("lighting_control", "camera/camera_driver", "preprocessing", "segmentation", "postprocessing")
@@ -26,7 +26,7 @@ class Peers:
             name: graph.node.create_service(kind, name, lambda *call, name=name: self._answer(name, *call))
             for name, kind in (kinds | {"camera/trigger": TriggerCamera}).items()
         }
-        self.voices = {name: Voice(graph.node, name) for name in (*PEERS, "cutter_interface")}
+        self.voices = {name: Responder(graph.node, name) for name in (*PEERS, "cutter_interface")}
 
     def _answer(self, name, request, response):
         self.calls.append(step := request.pattern if name == "set_lights" else name)
@@ -95,7 +95,7 @@ def test_each_stage_has_its_time_limit(cell, stage):
 
 
 def test_with_two_cutter_interfaces_nothing_is_delivered(cell):
-    twin = Voice(cell.node, "cutter_interface")
+    twin = Responder(cell.node, "cutter_interface")
     cell.wait(lambda: "running twice" in inspect(cell).failure.text)
     assert "deliver" not in cell.peers.calls
     twin._name = ""

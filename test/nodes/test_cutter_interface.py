@@ -18,7 +18,7 @@ from ladi_ros import msg, srv
 from ladi_ros.devices.cutters.simulated import SimulatedCutter
 from ladi_ros.errors import LadiError
 from ladi_ros.hide import Zone
-from ladi_ros.nodes import images, messages, qos
+from ladi_ros.ros import images, messages, qos
 
 
 class Cell:

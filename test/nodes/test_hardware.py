@@ -15,8 +15,8 @@ from ladi_ros.srv import SetLights
 from ladi_ros.devices.cameras.rig import photograph, simulated_calibration
 from ladi_ros.devices.cutters.simulated import SimulatedCutter
 from ladi_ros.imaging.calibration import save_calibration
-from ladi_ros.nodes import messages
-from ladi_ros.nodes.processes import config_file
+from ladi_ros.ros import messages
+from ladi_ros.ros.processes import config_file
 from ladi_ros.simulation.hides import render_hide
 from ladi_ros.simulation.scoring import score
 

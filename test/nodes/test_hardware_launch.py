@@ -9,7 +9,7 @@ from devices.lights.peers import ModbusPeer
 from ladi_ros.srv import SetLights
 from nodes.test_launch import launched  # noqa: F401
 
-from ladi_ros.nodes.processes import config_file
+from ladi_ros.ros.processes import config_file
 
 
 def test_a_node_that_crashes_comes_back_and_switches_the_lights_off(launched, tmp_path):  # noqa: F811

@@ -7,11 +7,11 @@ from pathlib import Path
 
 import pytest
 
-from ladi_ros.nodes.settings import CellSettings, PostprocessingSettings, SegmentationSettings
-from ladi_ros.settings import describe
+from ladi_ros.config.node_settings import CellSettings, PostprocessingSettings, SegmentationSettings
+from ladi_ros.config.settings import describe
 
 ROOT = Path(__file__).parents[2]
-SOURCES = {path.stem: path.read_text() for path in (ROOT / "ladi_ros/nodes").glob("*.py")}
+SOURCES = {path.stem: path.read_text() for path in ROOT.glob("ladi_ros/[nr]o*s/*.py")}
 SETTINGS = {name: found[1] for name, source in SOURCES.items() if (found := re.search(r"self\.declare\((\w+)", source))}
 MANUAL = "\n".join(path.read_text() for path in (ROOT / "docs").glob("*.md"))
 NODES = (ROOT / "docs/nodes.md").read_text()

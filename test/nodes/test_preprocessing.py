@@ -5,8 +5,8 @@ from ladi_ros.msg import Failure, TableImage
 from sensor_msgs.msg import Image
 from std_msgs.msg import Header
 
-from ladi_ros.nodes import images, qos
 from ladi_ros.nodes.preprocessing import BEST_EFFORT
+from ladi_ros.ros import images, qos
 
 PICTURE = np.random.default_rng(0).integers(0, 256, (48, 64, 3), np.uint8)
 

@@ -9,7 +9,7 @@ from std_msgs.msg import Header
 
 from ladi_ros.bags.plan import Overrides, Plan
 from ladi_ros.bags.reading import Bag
-from ladi_ros.nodes import images
+from ladi_ros.ros import images
 
 FRAMES = "/camera/image_raw"
 

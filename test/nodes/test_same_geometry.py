@@ -11,7 +11,7 @@ from std_msgs.msg import Header
 
 from ladi_ros.cli.main import main
 from ladi_ros.export.hide_json import read_json
-from ladi_ros.nodes import images
+from ladi_ros.ros import images
 from ladi_ros.simulation.hides import render_hide
 
 PHOTOS = Path(__file__).parents[3] / "shared/bench/photos/S2"

@@ -8,7 +8,7 @@ from pathlib import Path
 import cv2
 import pytest
 from export.samples import IMAGE, OTHER_HIDE, READY
-from store.office import Office
+from store.fixture import StoreFixture
 
 SCRIPTS = Path(__file__).parents[2] / "scripts"
 
@@ -23,19 +23,19 @@ def test_every_hide_is_accounted_for_when_each_node_is_killed_the_link_cut_and_t
 
 
 def test_the_audit_notices_lost_doubled_and_swapped_hides(tmp_path):
-    audit, office = runpy.run_path(str(SCRIPTS / "soak_audit.py")), Office(tmp_path)
+    audit, store = runpy.run_path(str(SCRIPTS / "soak_audit.py")), StoreFixture(tmp_path)
     outlines, told = {"a": READY.outline, "b": OTHER_HIDE.outline}, {"a": "delivered", "b": "pending"}
     for name, hide_map in (("a", READY), ("b", OTHER_HIDE)):
-        office.inspect(name, hide_map)
+        store.inspect(name, hide_map)
         cv2.imwrite(str(tmp_path / f"{name}.png"), IMAGE)
-    a, b = ((name, (office.hot / name).read_bytes()) for name in office.visible())
+    a, b = ((name, (store.hot / name).read_bytes()) for name in store.visible())
 
     def faults(jobs, **heard):
-        ends = audit["audit_ends"](office.database, told | heard, jobs, [])
-        return [*ends, *audit["audit_files"](office.database, tmp_path, jobs, outlines, tmp_path)]
+        ends = audit["audit_ends"](store.database, told | heard, jobs, [])
+        return [*ends, *audit["audit_files"](store.database, tmp_path, jobs, outlines, tmp_path)]
 
     assert faults([a, b]) == []
     assert "got it 0 times" in faults([a])[0] and "got it 2 times" in faults([a, b, b])[0]
     assert "has the map of a" in faults([a, ("b.dxf", a[1])])[0]
     assert "heard failed" in faults([a, b], a="failed")[0] and "heard held" in faults([a, b], c="held")[0]
-    office.dispatch.close()
+    store.dispatch.close()

@@ -13,7 +13,7 @@ from species.specimens import STORED_MODEL, micrograph
 from std_msgs.msg import Header
 
 from ladi_ros.errors import LadiError
-from ladi_ros.nodes import images, messages, qos
+from ladi_ros.ros import images, messages, qos
 
 PARAMETERS = {"model": STORED_MODEL, "um_per_px": 4}
 BLANK = np.full((300, 300, 3), 128, np.uint8)

@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
-from ladi_ros.segmentation.colour_table import ColourTable, colour_features
-from ladi_ros.segmentation.mlp import MlpPca, train_pipeline
+from ladi_ros.segmentation.recipes.colour_table import ColourTable, colour_features
+from ladi_ros.segmentation.recipes.mlp import MlpPca, train_pipeline
 
 
 def differing_beyond_ties(pipeline, features, labels):

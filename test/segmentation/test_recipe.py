@@ -7,8 +7,8 @@ import pytest
 from ladi_ros.errors import LadiError
 from ladi_ros.hide import FIRST_PEN, LEATHER, WORKBENCH
 from ladi_ros.inspection import inspect
-from ladi_ros.segmentation.recipe import load_recipe, save_recipe
-from ladi_ros.segmentation.teaching import teach
+from ladi_ros.segmentation.recipes.recipe import load_recipe, save_recipe
+from ladi_ros.segmentation.recipes.teaching import teach
 from ladi_ros.simulation.hides import render_hide
 from ladi_ros.simulation.scoring import score
 

@@ -1,20 +1,20 @@
 import pytest
-from store.office import Office
+from store.fixture import StoreFixture
 
 
 @pytest.fixture
-def open_office(tmp_path):
-    offices = []
+def open_store(tmp_path):
+    stores = []
 
     def make(**options):
-        offices.append(Office(tmp_path, **options))
-        return offices[-1]
+        stores.append(StoreFixture(tmp_path, **options))
+        return stores[-1]
 
     yield make
-    for office in offices:
-        office.dispatch.close()
+    for store in stores:
+        store.dispatch.close()
 
 
 @pytest.fixture
-def office(open_office):
-    return open_office()
+def store(open_store):
+    return open_store()

@@ -37,22 +37,22 @@ def test_search(tmp_path):
     database.close()
 
 
-def test_another_program_that_reads_does_not_hold_up_the_cell(office):
-    office.inspect("A")
-    with closing(sqlite3.connect(office.store / FILE_NAME)) as sql:
+def test_another_program_that_reads_does_not_hold_up_the_cell(store):
+    store.inspect("A")
+    with closing(sqlite3.connect(store.store / FILE_NAME)) as sql:
         sql.execute("BEGIN")
         sql.execute("SELECT * FROM hides").fetchone()
-        assert office.inspect("B").state == "delivered"
+        assert store.inspect("B").state == "delivered"
 
 
-def test_version_1_still_opens_and_works(open_office, tmp_path):
+def test_version_1_still_opens_and_works(open_store, tmp_path):
     run_sql(tmp_path / "store", Path(__file__).with_name("store_v1.sql").read_text())
-    office = open_office()
-    (held,) = office.database.search(Search(states=("held",)))
+    store = open_store()
+    (held,) = store.database.search(Search(states=("held",)))
     assert (held.hide_id, held.lot) == ("A", "L")
-    assert office.database.hide_map(held.capture_id).outline == OTHER_HIDE.outline
-    assert office.dispatch.send(review.release(office.database, held)).state == "delivered"
-    assert office.inspect("B").state == "delivered"
+    assert store.database.hide_map(held.capture_id).outline == OTHER_HIDE.outline
+    assert store.dispatch.send(review.release(store.database, held)).state == "delivered"
+    assert store.inspect("B").state == "delivered"
 
 
 def test_what_is_not_a_store_of_ours_is_refused_and_left_alone(tmp_path):

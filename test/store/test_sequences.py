@@ -21,9 +21,9 @@ def described(hide_map, _):
 class Line:
     """Each map carries its capture's id as its species, and so does the cutter's file."""
 
-    def __init__(self, office, seed):
-        self.office, self.random, self.taken, self.asked = office, random.Random(seed), [], set()
-        self.away = office.hot.with_name("away")
+    def __init__(self, store, seed):
+        self.store, self.random, self.taken, self.asked = store, random.Random(seed), [], set()
+        self.away = store.hot.with_name("away")
 
     def inspect(self):
         hide_id, hide_map = (
@@ -31,12 +31,12 @@ class Line:
             self.random.choice([READY, READY, HELD, OTHER_HIDE, HideMap(None)]),
         )
         goal = self.random.random() < 0.8
-        capture = self.office.open(hide_id) if goal else Record(f"{self.random.getrandbits(64):x}", hide_id)
-        end = self.office.dispatch.deliver if goal else self.office.dispatch.file
+        capture = self.store.open(hide_id) if goal else Record(f"{self.random.getrandbits(64):x}", hide_id)
+        end = self.store.dispatch.deliver if goal else self.store.dispatch.file
         end(capture, replace(hide_map, species=capture.capture_id), lambda: None)
 
     def decide(self):
-        database, verb = self.office.database, self.random.choice(["edit", "release", "release", "reject", "redeliver"])
+        database, verb = self.store.database, self.random.choice(["edit", "release", "release", "reject", "redeliver"])
         for record in self.random.choices(database.search(Search(limit=3)) or [None]):
             if record and (hide_map := database.hide_map(record.capture_id)):
                 zones = (*hide_map.zones, Zone(shapely.box(40, 40, 60, 60), 1, "operator"))
@@ -47,19 +47,19 @@ class Line:
 
     def take(self):
         for path in self.on_offer():
-            record = self.office.database.get(path.read_text().split()[0])
+            record = self.store.database.get(path.read_text().split()[0])
             assert record.capture_id in self.asked or record.hide_id not in [one.hide_id for one in self.taken]
             self.taken.append(record)
             path.unlink()
 
     def unplug_or_plug(self):
-        self.away.rename(self.office.hot) if self.away.exists() else self.office.hot.rename(self.away)
+        self.away.rename(self.store.hot) if self.away.exists() else self.store.hot.rename(self.away)
 
     def on_offer(self):
-        return [] if self.away.exists() else [self.office.hot / name for name in self.office.visible()]
+        return [] if self.away.exists() else [self.store.hot / name for name in self.store.visible()]
 
     def check(self):
-        database, offered = self.office.database, [path.read_bytes() for path in self.on_offer()]
+        database, offered = self.store.database, [path.read_bytes() for path in self.on_offer()]
         records = [database.get(job.split()[0].decode()) for job in offered]
         for job, record in zip(offered, records, strict=True):
             assert record.state == "delivered" and job == described(database.hide_map(record.capture_id), None)
@@ -69,14 +69,14 @@ class Line:
 
 
 @pytest.mark.parametrize("seed", range(12))
-def test_any_sequence(office, seed, monkeypatch):
-    monkeypatch.setattr("ladi_ros.store.courier.cutter_file", described)
-    monkeypatch.setattr("ladi_ros.store.clerk.write_result", lambda *_, **__: [])
-    monkeypatch.setattr("ladi_ros.store.namesakes.same_shape", shapely.equals)
-    line = Line(office, seed)
-    steps = [line.inspect, line.decide, line.take, line.unplug_or_plug, office.restart]
+def test_any_sequence(store, seed, monkeypatch):
+    monkeypatch.setattr("ladi_ros.store.delivery.cutter_file", described)
+    monkeypatch.setattr("ladi_ros.store.result_writer.write_result", lambda *_, **__: [])
+    monkeypatch.setattr("ladi_ros.store.reinspection.same_shape", shapely.equals)
+    line = Line(store, seed)
+    steps = [line.inspect, line.decide, line.take, line.unplug_or_plug, store.restart]
     for step in line.random.choices(steps, [3, 6, 1, 2, 1], k=40):
         with suppress(LadiError):
             step()
-        office.dispatch.courier.retry()
+        store.dispatch.delivery.retry()
         line.check()

@@ -1,11 +1,13 @@
 """The settings of camera_driver."""
 
 import ipaddress
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from ladi_ros.config.cell_file import CellFile
+from ladi_ros.config.settings import setting
 from ladi_ros.errors import LadiError
-from ladi_ros.settings import setting
 
 # GenICam's names for pixel formats, and ROS's.
 ENCODINGS = {
@@ -74,3 +76,17 @@ class CameraSettings:
                 ipaddress.IPv4Address(self.address)
             except ValueError:
                 raise LadiError(f"address must be four numbers, like 192.168.10.2, not {self.address!r}") from None
+
+
+def check_drivers(file: CellFile, cameras: Sequence[str]) -> None:
+    for name in cameras:
+        file.settings(_NamedDriver, f"{name}/camera_driver")
+
+
+@dataclass(frozen=True)
+class _NamedDriver(CameraSettings):
+    driver: str = ""
+
+    def __post_init__(self) -> None:
+        if not self.driver:
+            raise LadiError("driver must be set, such as aravis or uvc, or the cell would inspect simulated hides")

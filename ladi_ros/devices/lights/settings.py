@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass, field
 
+from ladi_ros.config.settings import setting
 from ladi_ros.errors import LadiError
-from ladi_ros.settings import setting
 
 OFF = "off"
 

@@ -12,8 +12,8 @@ import cv2
 import numpy as np
 from PIL import Image
 
+from ladi_ros.config.settings import setting
 from ladi_ros.errors import LadiError
-from ladi_ros.settings import setting
 
 DICTIONARIES = [f"{bits}X{bits}_{count}" for bits in range(4, 8) for count in (50, 100, 250, 1000)]
 MARGIN_MM = 25.0

@@ -7,12 +7,12 @@ import numpy as np
 import pytest
 from devices.cameras.gige import ADDRESS, SERIAL, GigeCamera
 
+from ladi_ros.config.settings import fill
 from ladi_ros.devices.cameras.aravis import libraries
 from ladi_ros.devices.cameras.camera import Camera
 from ladi_ros.devices.cameras.interface import Scene
 from ladi_ros.devices.cameras.settings import CameraSettings
 from ladi_ros.errors import LadiError
-from ladi_ros.settings import fill
 
 ORANGE, TEAL = (20, 120, 240), (150, 130, 10)
 

@@ -4,6 +4,7 @@ import cv2
 import numpy as np
 import pytest
 
+from ladi_ros.config.settings import fill
 from ladi_ros.devices.cameras import uvc
 from ladi_ros.devices.cameras.camera import Camera
 from ladi_ros.devices.cameras.interface import Scene
@@ -11,7 +12,6 @@ from ladi_ros.devices.cameras.rig import under_lights
 from ladi_ros.devices.cameras.settings import CameraSettings
 from ladi_ros.devices.cameras.simulated import simulated_hide
 from ladi_ros.errors import LadiError
-from ladi_ros.settings import fill
 
 SMALL = {"size": [300, 240], "mm_per_px": 2}
 

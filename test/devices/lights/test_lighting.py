@@ -3,10 +3,10 @@ import time
 import pytest
 from devices.lights.peers import GardasoftPeer, ModbusPeer, crc
 
+from ladi_ros.config.settings import fill
 from ladi_ros.devices.lights.lighting import Lighting
 from ladi_ros.devices.lights.settings import LightSettings
 from ladi_ros.errors import LadiError
-from ladi_ros.settings import fill
 
 RAMP = [0, 10, 25, 40, 55, 70, 85, 100]
 LINKS = pytest.mark.parametrize("serial", [False, True], ids=["tcp", "serial"])

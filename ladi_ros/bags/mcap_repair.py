@@ -1,0 +1,80 @@
+"""MCAP files that a kill or a power cut left without an end. Every record before the tear is whole."""
+
+import io
+import os
+import struct
+from pathlib import Path
+from typing import Any, BinaryIO
+
+MAGIC = b"\x89MCAP0\r\n"
+RECORD = struct.Struct("<BQ")  # an opcode, and the length of what follows
+FOOTER, DATA_END = 0x02, 0x0F
+ENDING = RECORD.pack(DATA_END, 4) + bytes(4) + RECORD.pack(FOOTER, 20) + bytes(20) + MAGIC  # says: no index
+
+
+def find_tear(path: Path) -> int | None:
+    """Where the last whole record ends, or None if the file is not cut short."""
+    size = path.stat().st_size
+    with path.open("rb") as file:
+        if not MAGIC.startswith(file.read(len(MAGIC))):
+            return None
+        file.seek(max(size - len(MAGIC), len(MAGIC)))
+        if file.read() == MAGIC:
+            return None
+        end = len(MAGIC)
+        while end + RECORD.size <= size:
+            file.seek(end)
+            opcode, length = RECORD.unpack(file.read(RECORD.size))
+            # A power cut can leave zeros.
+            if opcode in (0, FOOTER, DATA_END) or end + RECORD.size + length > size:
+                break
+            end += RECORD.size + length
+    return end
+
+
+def mend(path: Path, tear: int) -> None:
+    with path.open("r+b") as file:
+        file.truncate(tear)
+        file.seek(tear)
+        file.write(ENDING)
+        file.flush()
+        os.fsync(file.fileno())
+
+
+class Mended:
+    """A path that reads a file as if it were mended. The file is left alone: it may still be being written."""
+
+    def __init__(self, path: Path, tear: int) -> None:
+        self._path, self._tear = path, tear
+
+    def open(self, _mode: str) -> BinaryIO:
+        return io.BufferedReader(_MendedFile(self._path, self._tear))
+
+
+class _MendedFile(io.RawIOBase):
+    def __init__(self, path: Path, tear: int) -> None:
+        self._file, self._tear = io.FileIO(path), tear
+
+    def readable(self) -> bool:
+        return True
+
+    def seekable(self) -> bool:
+        return True
+
+    def close(self) -> None:
+        self._file.close()
+        super().close()
+
+    def seek(self, offset: int, whence: int = os.SEEK_SET) -> int:
+        if whence == os.SEEK_END:
+            offset, whence = self._tear + len(ENDING) + offset, os.SEEK_SET
+        return self._file.seek(offset, whence)
+
+    def readinto(self, buffer: Any) -> int:
+        position = self._file.tell()
+        if position < self._tear:
+            return self._file.readinto(memoryview(buffer)[: self._tear - position])
+        rest = ENDING[position - self._tear :][: len(buffer)]
+        buffer[: len(rest)] = rest
+        self._file.seek(position + len(rest))
+        return len(rest)

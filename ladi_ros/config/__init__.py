@@ -1,0 +1,1 @@
+"""Settings, the cell's file and the table of nodes."""

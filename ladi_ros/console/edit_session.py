@@ -1,0 +1,80 @@
+"""One page's work on one stored hide. Each edit is saved at once, and only on the revision that the page has shown."""
+
+import asyncio
+from collections.abc import Callable
+from dataclasses import replace
+
+from ladi_ros.hide import HideMap
+from ladi_ros.ros.console_client import ConsoleClient, Hide, HideDetails
+from ladi_ros.store.recall import UNCONFIRMED
+from ladi_ros.store.record import DELIVERED, FILED, HELD
+
+
+class EditSession:
+    def __init__(self, cell: ConsoleClient, details: HideDetails) -> None:
+        self._cell, self.details = cell, details
+        self._earlier: list[HideMap] = []
+        self._in_turn = asyncio.Lock()  # strokes can come faster than they are saved
+
+    @property
+    def hide_map(self) -> HideMap:
+        return self.details.hide_map or HideMap(None)
+
+    @property
+    def unconfirmed(self) -> bool:
+        return self.details.hide.state == HELD and any(why.code == UNCONFIRMED for why in self.hide_map.reasons)
+
+    @property
+    def cutter_is_behind(self) -> bool:
+        return self.details.hide.state == DELIVERED and self.details.hide.note.startswith("edited")
+
+    @property
+    def can_edit(self) -> bool:
+        """Not while the cutter could take, or may have taken, a map that is half corrected."""
+        at_rest = self.details.hide.state in (HELD, FILED, DELIVERED) and not self.unconfirmed
+        return at_rest and self.hide_map.outline is not None and not self.details.inspected_again
+
+    @property
+    def can_undo(self) -> bool:
+        return bool(self._earlier)
+
+    async def refresh(self) -> bool:
+        """True if someone else has changed the zones."""
+        async with self._in_turn:
+            before = self.hide_map.zones
+            await self._read()
+            if changed := self.hide_map.zones != before:
+                self._earlier.clear()  # an undo would take their work back too
+            return changed
+
+    async def settled(self) -> None:
+        async with self._in_turn:
+            pass
+
+    async def edit(self, change: Callable[[HideMap], HideMap], note: str) -> None:
+        async with self._in_turn:
+            before = self.hide_map
+            await self._save(change(before), note)
+            self._earlier.append(before)
+
+    async def undo(self) -> None:
+        async with self._in_turn:
+            if self._earlier:
+                await self._save(self._earlier[-1], "undo")
+                self._earlier.pop()
+
+    async def decide(self, service: str, seen: Hide) -> None:
+        async with self._in_turn:
+            await asyncio.to_thread(self._cell.decide, service, seen)
+            self._earlier.clear()
+            await self._read()
+
+    async def _save(self, hide_map: HideMap, note: str) -> None:
+        hide, stored = await asyncio.to_thread(self._cell.edit, self.details.hide, hide_map, note)
+        if hide.state == self.details.hide.state:
+            self.details = replace(self.details, hide=hide, hide_map=stored)
+        else:  # its file was taken back from the hot folder
+            await self._read()
+
+    async def _read(self) -> None:
+        self.details = await asyncio.to_thread(self._cell.details, self.details.hide.capture_id)

@@ -1,0 +1,64 @@
+"""What all open pages share: the cell, and the inspection that is under way or has just ended."""
+
+import threading
+from dataclasses import dataclass, replace
+from weakref import WeakValueDictionary
+
+from ladi_ros.console.lesson import Lesson
+from ladi_ros.errors import LadiError
+from ladi_ros.export.pictures import photo_jpeg
+from ladi_ros.ros.console_client import ConsoleClient, Picture
+
+
+@dataclass(frozen=True)
+class Run:
+    """One press of the button. It ends with a capture or a failure."""
+
+    hide_id: str
+    stage: str = "lighting"
+    capture_id: str = ""
+    failure: str = ""
+
+    @property
+    def under_way(self) -> bool:
+        return not (self.capture_id or self.failure)
+
+
+class SharedState:
+    def __init__(self, cell: ConsoleClient) -> None:
+        self.cell = cell
+        self.run: Run | None = None
+        self.stop = threading.Event()
+        self.lessons: WeakValueDictionary[str, Lesson] = WeakValueDictionary()  # each lives as long as its page
+
+    def start(self, hide_id: str, lot: str, recipe: str) -> None:
+        """Inspect in the background, so that closing or reloading a page does not lose the result."""
+        if self.run and self.run.under_way:
+            return
+        self.run, self.stop = Run(hide_id), threading.Event()
+        threading.Thread(target=self._inspect, args=(self.run, lot, recipe), daemon=True).start()
+
+    def picture(self, key: str) -> Picture:
+        """A lesson's picture, or else that of the stored hide with this capture id."""
+        if lesson := self.lessons.get(key):
+            height, width = lesson.image.shape[:2]
+            return Picture(photo_jpeg(lesson.image), lesson.placement, (width, height))
+        return self.cell.picture(key, "jpeg")
+
+    def _inspect(self, run: Run, lot: str, recipe: str) -> None:
+        ending, ended = threading.Lock(), replace(run, failure="The console failed. Look the hide up in History.")
+        over = False
+
+        def on_stage(stage: str) -> None:
+            with ending:
+                if not over:  # feedback can come after the result
+                    self.run = replace(run, stage=stage)
+
+        try:
+            capture_id = self.cell.inspect(on_stage, self.stop, hide_id=run.hide_id, lot=lot, recipe=recipe)
+            ended = replace(run, capture_id=capture_id)
+        except LadiError as error:
+            ended = replace(run, failure=str(error))
+        finally:
+            with ending:
+                self.run, over = ended, True

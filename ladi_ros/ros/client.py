@@ -1,0 +1,154 @@
+"""A blocking client of the cell, for scripts and commands. It spins in a thread of its own."""
+
+import os
+import threading
+import time
+from collections.abc import Callable, Iterable
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from typing import Any, TypeVar
+
+import rclpy
+from rclpy.action import ActionClient
+from rclpy.executors import SingleThreadedExecutor
+from rclpy.node import Node
+
+from ladi_ros.action import Inspect
+from ladi_ros.errors import LadiError
+from ladi_ros.ros import environment, qos
+from ladi_ros.ros.roll_call import Responder
+
+T = TypeVar("T")
+
+
+class ThreadSafeActionClient(ActionClient):
+    """rclpy notes a request only after sending it, so another thread can take a quick answer first, and drop it."""
+
+    def __init__(self, *args: Any) -> None:
+        self._sending = threading.RLock()
+        super().__init__(*args)
+
+    def send_goal_async(self, *args: Any, **options: Any) -> Any:
+        return self._send(partial(super().send_goal_async, *args, **options))
+
+    def _get_result_async(self, goal: Any) -> Any:
+        return self._send(partial(super()._get_result_async, goal))
+
+    def _cancel_goal_async(self, goal: Any) -> Any:
+        return self._send(partial(super()._cancel_goal_async, goal))
+
+    def _send(self, send: Callable[[], Any]) -> Any:
+        def locked() -> Any:
+            with self._sending:
+                return send()
+
+        with ThreadPoolExecutor(1) as aside:  # Ctrl-C strikes the main thread, and must not part the two steps
+            return aside.submit(locked).result()
+
+    def take_data(self) -> Any:
+        with self._sending:
+            return super().take_data()
+
+
+class Client:
+    """A context manager. `check` is called during every wait, and can end it by raising."""
+
+    def __init__(
+        self, namespace: str = "", domain: int | None = None, check: Callable[[], None] = lambda: None
+    ) -> None:
+        environment.prepare_dds()
+        self._check = check
+        self._context = rclpy.Context()
+        self._context.init(args=[], domain_id=domain, initialize_logging=False)
+        self.node = Node(f"client_{os.getpid()}", namespace=namespace, context=self._context, enable_rosout=False)
+        environment.widen_sockets()
+        self.action = ThreadSafeActionClient(self.node, Inspect, "inspect")
+        self._renew_responder()
+        self._services: dict[str, Any] = {}
+        self._executor = SingleThreadedExecutor(context=self._context)
+        self._executor.add_node(self.node)
+        self._closing = threading.Event()
+        self._thread = threading.Thread(target=self._spin, daemon=True)
+        self._thread.start()
+
+    def __enter__(self) -> "Client":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._closing.set()
+        self._executor.wake()
+        self._thread.join()
+        self._executor.shutdown()
+        self.action.destroy()
+        self.node.destroy_node()
+        self._context.try_shutdown()
+
+    def wait(self, condition: Callable[[], T], what: str = "a condition", seconds: float = 120.0) -> T:
+        """The condition's first true value."""
+        deadline = time.monotonic() + seconds
+        while not (value := condition()):
+            self._check()
+            if not self._thread.is_alive():
+                raise LadiError(f"the client stopped listening while it waited for {what}")
+            if time.monotonic() > deadline:
+                raise LadiError(f"waited {seconds:g} s for {what} in vain")
+            time.sleep(0.01)
+        return value
+
+    def wait_for_nodes(self, names: Iterable[str], seconds: float = 120.0) -> None:
+        """Until each of these nodes, named within the namespace, reaches those after it, and us."""
+        names = list(names)
+        call = self._responder.call(names)
+        self.wait(lambda: not call.missing(), ", ".join(names), seconds)
+
+    def listen(self, kind: Any, topic: str, profile: Any = qos.EVENTS, publishers: int = 1) -> list[Any]:
+        """A list that grows with every message, once we see that many publishers.
+
+        They may not see us yet, and drop what they send: wait_for_nodes() before anything that makes them publish.
+        """
+        received: list[Any] = []
+        subscription = self.node.create_subscription(kind, topic, received.append, profile)
+        self._renew_responder()
+        self.wait(lambda: subscription.get_publisher_count() >= publishers, f"a publisher of {topic}")
+        return received
+
+    def publisher(self, kind: Any, topic: str, profile: Any = qos.FRAMES, subscribers: int = 1) -> Any:
+        """A publisher, once we see that many subscribers. A crashed one counts, but not for wait_for_nodes()."""
+        publisher = self.node.create_publisher(kind, topic, profile)
+        self._renew_responder()
+        self.wait(lambda: publisher.get_subscription_count() >= subscribers, f"a subscriber to {topic}")
+        return publisher
+
+    def call(self, kind: Any, service: str, /, seconds: float = 120.0, **fields: Any) -> Any:
+        """The service's response. Its error, if any, is raised."""
+        if service not in self._services:
+            self._services[service] = self.node.create_client(kind, service)
+        self.wait(self._services[service].service_is_ready, f"the service {service}", seconds)
+        response = self.result(self._services[service].call_async(kind.Request(**fields)), service, seconds)
+        if getattr(response, "error", ""):
+            raise LadiError(response.error)
+        return response
+
+    def send_goal(self, on_stage: Callable[[str], object] = lambda stage: None, **fields: Any) -> Any:
+        """The handle of an inspect goal that the cell has accepted."""
+        self.wait_for_nodes(["cell"])
+        sent = self.action.send_goal_async(Inspect.Goal(**fields), lambda message: on_stage(message.feedback.stage))
+        goal = self.result(sent, "the cell's answer")
+        if not goal.accepted:
+            raise LadiError("the cell is busy with another hide")
+        return goal
+
+    def inspect(self, on_stage: Callable[[str], object] = lambda stage: None, **fields: Any) -> Inspect.Result:
+        return self.result(self.send_goal(on_stage, **fields).get_result_async(), "the inspection", 600.0).result
+
+    def result(self, future: Any, what: str = "an answer", seconds: float = 120.0) -> Any:
+        self.wait(future.done, what, seconds)
+        return future.result()
+
+    def _renew_responder(self) -> None:
+        """A roll call vouches only for what was made before its responder."""
+        self._responder = Responder(self.node, "client")
+
+    def _spin(self) -> None:
+        while not self._closing.is_set():
+            self._executor.spin_once(timeout_sec=0.5)

@@ -1,0 +1,208 @@
+"""The cell's action and services in plain data, for the console. Calls block, and end when their node goes silent."""
+
+import threading
+import time
+from collections.abc import Callable
+from dataclasses import asdict, dataclass
+from typing import Any
+
+import numpy as np
+from action_msgs.msg import GoalStatus
+from builtin_interfaces.msg import Time
+
+from ladi_ros import msg, srv
+from ladi_ros.action import Inspect
+from ladi_ros.errors import LadiError
+from ladi_ros.hide import HideMap, Placement
+from ladi_ros.ros import images, messages, qos
+from ladi_ros.ros.client import Client
+from ladi_ros.ros.health import Health, plain_name
+from ladi_ros.ros.roll_call import Responder
+from ladi_ros.ros.store_messages import record_of
+from ladi_ros.store.database import Conflict
+from ladi_ros.store.record import Event, Record, Search
+from ladi_ros.store.report import Report
+
+STORE = "cutter_interface"
+CHANGES = ("release_hide", "reject_hide", "redeliver_hide", "confirm_hide", "cutter_ready")
+SERVICES = {
+    "list_hides": (srv.ListHides, STORE),
+    "get_hide": (srv.GetHide, STORE),
+    "get_hide_image": (srv.GetHideImage, STORE),
+    "get_report": (srv.GetReport, STORE),
+    "edit_hide": (srv.EditHide, STORE),
+    **dict.fromkeys(CHANGES, (srv.ChangeHide, STORE)),
+    "get_table": (srv.GetTable, "preprocessing"),
+    "list_recipes": (srv.ListRecipes, "segmentation"),
+    "save_recipe": (srv.SaveRecipe, "segmentation"),
+}
+# A request is lost if its node crashes, and restarts too quickly to be missed. These are safe to send again.
+CHEAP_READS = ("list_hides", "get_hide", "list_recipes")
+PATIENCE_S, ASK_AGAIN_S = 60.0, 3.0
+LOST = "The cell went away during the inspection. Look the hide up in History before you inspect it again."
+
+
+@dataclass(frozen=True)
+class Hide(Record):
+    needs_ready: bool = False  # it goes to the cutter when the operator says so
+
+
+@dataclass(frozen=True)
+class HideDetails:
+    hide: Hide
+    hide_map: HideMap | None
+    first_map: HideMap | None
+    events: list[Event]  # without their maps
+    inspected_again: bool  # so the store will not send this map
+
+
+@dataclass(frozen=True)
+class Picture:
+    content: bytes
+    placement: Placement
+    size: tuple[int, int]
+
+
+class ConsoleClient:
+    def __init__(self, client: Client) -> None:
+        self._client = client
+        self.health = Health(client.node)
+        self._services = {name: client.node.create_client(kind, name) for name, (kind, _) in SERVICES.items()}
+        self._changes = 0
+        self.closing = threading.Event()
+        client.node.create_subscription(msg.HideRecord, "hide_changes", self._hear, qos.EVENTS)
+        self._responder = Responder(client.node, "console")
+
+    def news(self) -> object:
+        """A value that changes whenever the store may have something else to say."""
+        return self._changes, self.health.is_alive(STORE)
+
+    def inspect(self, on_stage: Callable[[str], object], stop: threading.Event, **fields: Any) -> str:
+        """Run an inspect goal to its end, or until `stop` is set. Returns the capture's id, and raises its failure."""
+        self._reach("cell")
+        sent = self._client.action.send_goal_async(Inspect.Goal(**fields), lambda news: on_stage(news.feedback.stage))
+        self._wait("cell", sent.done)
+        if not (goal := sent.result()).accepted:
+            raise LadiError("The cell is busy with another hide.")
+        answers, asked = [], 0.0
+
+        def answered() -> bool:
+            nonlocal asked
+            if stop.is_set():
+                stop.clear()
+                goal.cancel_goal_async()
+            # A cell that has restarted says that it does not know the goal, but only if it is asked again.
+            if time.monotonic() - asked > ASK_AGAIN_S:
+                asked = time.monotonic()
+                answers.append(goal.get_result_async())
+            return any(answer.done() for answer in answers)
+
+        try:
+            self._wait("cell", answered, 10 * PATIENCE_S)
+        except LadiError as error:
+            raise LadiError(LOST) from error
+        response = next(answer for answer in answers if answer.done()).result()
+        if response.status == GoalStatus.STATUS_UNKNOWN:
+            raise LadiError(LOST)
+        if (outcome := response.result.outcome).state == msg.Outcome.FAILED:
+            raise LadiError(
+                "You stopped it." if response.status == GoalStatus.STATUS_CANCELED else outcome.failure.text
+            )
+        return outcome.capture.id
+
+    def photograph(self) -> tuple[np.ndarray, Placement]:
+        capture_id = self.inspect(lambda stage: None, threading.Event(), image_only=True)
+        table = self._call("get_table", capture_id=capture_id).table
+        return images.to_bgr(table.image), messages.placement_from_message(table.placement)
+
+    def recipes(self) -> list[str]:
+        return list(self._call("list_recipes").names)
+
+    def save_recipe(self, name: str, content: bytes, replace: bool) -> None:
+        self._call("save_recipe", name=name, content=content, replace=replace)
+
+    def search(self, search: Search) -> tuple[list[Hide], int]:
+        """The newest hides that match, and how many match in all."""
+        times = {name: Time(sec=int(getattr(search, name))) for name in ("since", "until")}
+        texts = {"text": search.text, "lot": search.lot or "", "states": search.states}
+        found = self._call("list_hides", limit=search.limit, offset=search.offset, **texts, **times)
+        return [_hide(message) for message in found.hides], found.total
+
+    def details(self, capture_id: str) -> HideDetails:
+        found = self._call("get_hide", capture_id=capture_id)
+        maps = [hide_map for event in found.events for hide_map in event.hide_map]
+        latest, first = (messages.hide_map_from_message(maps[index]) if maps else None for index in (-1, 0))
+        events = [Event(event.revision, _seconds(event.time), event.state, event.note) for event in found.events]
+        return HideDetails(_hide(found.hide), latest, first, events, found.outdated)
+
+    def picture(self, capture_id: str, kind: str) -> Picture:
+        found = self._call("get_hide_image", capture_id=capture_id, kind=kind)
+        placement = messages.placement_from_message(found.placement)
+        return Picture(found.image.data.tobytes(), placement, (found.width, found.height))
+
+    def report(self, capture_id: str = "", lot: str = "") -> Report:
+        found = self._call("get_report", capture_id=capture_id, lot=lot)
+        return Report(found.file_name, found.media_type, found.content.tobytes())
+
+    def edit(self, seen: Hide, hide_map: HideMap, note: str) -> tuple[Hide, HideMap]:
+        """The hide after the edit, and the map as the store has it."""
+        message = messages.hide_map_to_message(hide_map, msg.Capture())
+        return self._change("edit_hide", seen, hide_map=message, note=note), messages.hide_map_from_message(message)
+
+    def decide(self, service: str, seen: Hide) -> Hide:
+        """Call one of CHANGES."""
+        return self._change(service, seen)
+
+    def _change(self, service: str, seen: Hide, **fields: Any) -> Hide:
+        return _hide(self._call(service, capture_id=seen.capture_id, revision=seen.revision, **fields).hide)
+
+    def _call(self, name: str, /, **fields: Any) -> Any:
+        (kind, node), service = SERVICES[name], self._services[name]
+        self._reach(node)
+        futures, asked = [service.call_async(kind.Request(**fields))], time.monotonic()
+
+        def answered() -> bool:
+            nonlocal asked
+            if name in CHEAP_READS and time.monotonic() - asked > ASK_AGAIN_S:
+                asked = time.monotonic()
+                futures.append(service.call_async(kind.Request(**fields)))
+            return any(future.done() for future in futures)
+
+        try:
+            self._wait(node, answered)
+        finally:
+            for future in futures:
+                service.remove_pending_request(future)
+        response = next(future for future in futures if future.done()).result()
+        if getattr(response, "conflict", False):
+            raise Conflict("This hide has just been changed elsewhere, so nothing was done. Look at it again.")
+        if response.error:
+            raise LadiError(response.error)
+        return response
+
+    def _reach(self, node: str) -> None:
+        call = self._responder.call([node])
+        self._wait(node, lambda: not call.missing())
+
+    def _wait(self, node: str, is_done: Callable[[], bool], seconds: float = PATIENCE_S) -> None:
+        deadline = time.monotonic() + seconds
+        while self.health.is_alive(node) and time.monotonic() < deadline:
+            if is_done():
+                return
+            if self.closing.wait(0.01):
+                break
+        raise LadiError(f"{plain_name(node)}: not answering.")
+
+    def _hear(self, _: msg.HideRecord) -> None:
+        self._changes += 1
+
+
+def _hide(message: msg.HideRecord) -> Hide:
+    shared = ("state", "revision", "note", "was_held", "needs_ready", "has_image", "species")
+    fields = asdict(record_of(message.capture)) | {name: getattr(message, name) for name in shared}
+    fields.update(time=_seconds(message.time), gross_mm2=message.gross_area * 1e6, usable_mm2=message.usable_area * 1e6)
+    return Hide(**fields)
+
+
+def _seconds(stamp: Time) -> float:
+    return messages.nanoseconds(stamp) / 1e9

@@ -1,0 +1,110 @@
+"""Feeds the vision nodes in lock-step. No cutter interface runs beside them, so no device can be touched."""
+
+import os
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from typing import Any
+
+from rclpy.time import Time
+from sensor_msgs.msg import CameraInfo, Image
+from std_msgs.msg import Header
+
+from ladi_ros.bags.frames import Frame
+from ladi_ros.bags.plan import Shot
+from ladi_ros.bags.replaying import Inspected, NotInspected
+from ladi_ros.bags.topics import IMAGE
+from ladi_ros.errors import LadiError
+from ladi_ros.files import write_whole
+from ladi_ros.msg import Failure, HideMap, TableImage
+from ladi_ros.ros import images, messages, qos
+from ladi_ros.ros.client import Client
+from ladi_ros.ros.processes import Processes
+from ladi_ros.srv import Announce
+
+NODES = ("preprocessing", "segmentation", "postprocessing")
+RECIPE = "replayed"
+TIME_LIMIT_S = 600.0
+
+
+class Feeder:
+    """For nodes that are starting or running, with `recipes` as their folder of recipes."""
+
+    def __init__(self, client: Client, cameras: Sequence[str], recipes: Path) -> None:
+        self._client, self._recipe_file = client, recipes / f"{RECIPE}.recipe"
+        self._recipe: Path | None = None
+        self._capture_id = ""
+        self._heard: dict[type, Any] = {}
+        node = client.node
+        node.create_subscription(TableImage, "table", self._hear, qos.FRAMES)
+        node.create_subscription(HideMap, "hide_map", self._hear, qos.EVENTS)
+        node.create_subscription(Failure, "failure", self._hear, qos.EVENTS)
+        self._frames = {name: client.publisher(Image, f"{name}/image_raw") for name in cameras}
+        self._infos = {name: client.publisher(CameraInfo, f"{name}/camera_info") for name in cameras}
+        client.wait_for_nodes(NODES)
+        if node.count_publishers("table") > 1:
+            raise LadiError(f"other nodes are at work in {node.get_namespace()}; use another ROS_DOMAIN_ID")
+
+    def inspect(self, shot: Shot) -> Inspected:
+        self._send(shot)
+        heard = self._heard
+        self._client.wait(lambda: Failure in heard or len(heard) == 2, f"the result of {shot.stem}", TIME_LIMIT_S)
+        if Failure in heard:
+            raise NotInspected(f"{heard[Failure].stage}: {heard[Failure].text}")
+        table = heard.pop(TableImage)
+        placement = messages.placement_from_message(table.placement)
+        return Inspected(messages.hide_map_from_message(heard[HideMap]), images.to_bgr(table.image), placement)
+
+    def _send(self, shot: Shot) -> None:
+        stamp = Time(nanoseconds=max(shot.job.stamp, 0)).to_msg()
+        frames = {name: _image(frame, Header(stamp=stamp, frame_id=name)) for name, frame in shot.frames.items()}
+        if shot.recipe and shot.recipe != self._recipe:
+            write_whole(self._recipe_file, shot.recipe.read_bytes())
+            self._recipe = shot.recipe
+        capture = messages.new_capture(stamp, hide_id=shot.stem, recipe=RECIPE if shot.recipe else "")
+        self._capture_id, self._heard = capture.id, {}
+        for name, frame in shot.frames.items():
+            if frame.info:
+                self._infos[name].publish(frame.info.raw)
+        self._client.call(Announce, "expect_frames", capture=capture, time_limit=TIME_LIMIT_S)
+        for name in self._frames:
+            self._frames[name].publish(frames.pop(name))
+
+    def _hear(self, message: TableImage | HideMap | Failure) -> None:
+        if message.capture.id == self._capture_id:
+            self._heard.setdefault(type(message), message)
+
+
+@contextmanager
+def private_nodes(folder: Path) -> Iterator[Callable[[Shot], Inspected]]:
+    """Inspect with nodes of our own on a private domain. They start anew where the recorded cell's setup changed."""
+    feeder, parameters = None, None
+    with ExitStack() as running:
+
+        def inspect(shot: Shot) -> Inspected:
+            nonlocal feeder, parameters
+            if feeder is None or shot.parameters != parameters:
+                running.close()
+                # The namespace keeps us apart even from a cell that happens to use the same domain.
+                processes = running.enter_context(Processes(folder / "logs", f"replay_{os.getpid()}"))
+                given = {**shot.parameters, "segmentation": {"recipes": folder / "recipes"}}
+                for name in NODES:
+                    processes.start(name, given[name])
+                client = running.enter_context(Client(processes.namespace, processes.domain, processes.check))
+                feeder, parameters = Feeder(client, list(shot.frames), folder / "recipes"), shot.parameters
+            return feeder.inspect(shot)
+
+        yield inspect
+
+
+def _image(frame: Frame, header: Header) -> Image:
+    """The frame in its own encoding, unless it is compressed."""
+    try:
+        if frame.message.kind != IMAGE:
+            return images.to_message(images.to_bgr(frame.image), header)
+        samples = images.to_array(frame.image)
+    except LadiError as error:
+        raise NotInspected(str(error)) from error
+    image = images.to_message(samples.view(samples.dtype.newbyteorder("=")), header, frame.image.encoding)
+    image.is_bigendian = frame.image.is_bigendian
+    return image

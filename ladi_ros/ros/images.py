@@ -1,0 +1,103 @@
+"""All conversion between image messages and arrays."""
+
+import cv2
+import numpy as np
+from rclpy.node import Node
+from sensor_msgs.msg import CompressedImage, Image
+from std_msgs.msg import Header
+
+from ladi_ros.errors import LadiError
+from ladi_ros.ros import qos
+
+# ROS names a Bayer pattern by its first two rows, and OpenCV by the pixels at (1, 1) and (1, 2).
+BAYER = {
+    "rggb": cv2.COLOR_BayerBG2BGR,
+    "bggr": cv2.COLOR_BayerRG2BGR,
+    "gbrg": cv2.COLOR_BayerGR2BGR,
+    "grbg": cv2.COLOR_BayerGB2BGR,
+}
+COLOURS = {
+    "bgr": (3, None),
+    "rgb": (3, cv2.COLOR_RGB2BGR),
+    "bgra": (4, cv2.COLOR_BGRA2BGR),
+    "rgba": (4, cv2.COLOR_RGBA2BGR),
+    "mono": (1, cv2.COLOR_GRAY2BGR),
+    **{f"bayer_{pattern}": (1, code) for pattern, code in BAYER.items()},
+}
+# For each encoding: bytes a sample, samples a pixel, and OpenCV's conversion to BGR.
+ENCODINGS = {
+    **{f"{name}{8 * size}": (size, *colour) for name, colour in COLOURS.items() for size in (1, 2)},
+    **{
+        f"{8 * size}UC{COLOURS[name][0]}": (size, *COLOURS[name]) for name in ("mono", "bgr", "bgra") for size in (1, 2)
+    },
+    **dict.fromkeys(("yuv422", "uyvy"), (1, 2, cv2.COLOR_YUV2BGR_UYVY)),
+    **dict.fromkeys(("yuv422_yuy2", "yuyv"), (1, 2, cv2.COLOR_YUV2BGR_YUY2)),
+}
+
+
+def to_array(message: Image) -> np.ndarray:
+    """The samples as they are, without the rows' padding and without a copy."""
+    if message.encoding not in ENCODINGS:
+        raise LadiError(f"images of encoding {message.encoding!r} are not supported")
+    size, channels, _ = ENCODINGS[message.encoding]
+    height, width, step = message.height, message.width, message.step
+    if not height or not width or step < width * channels * size or len(message.data) < height * step:
+        raise LadiError(
+            f"a {width} × {height} {message.encoding} image with rows of {step} bytes "
+            f"cannot be read from {len(message.data)} bytes"
+        )
+    sample = np.dtype(f"{'>' if message.is_bigendian else '<'}u{size}")
+    array: np.ndarray = np.ndarray((height, width, channels), sample, message.data, 0, (step, channels * size, size))
+    return array[..., 0] if channels == 1 else array
+
+
+def to_bgr(message: Image | CompressedImage) -> np.ndarray:
+    """8-bit BGR. For bgr8 it shares the message's memory."""
+    if hasattr(message, "format"):
+        array, conversion = _decompress(message)
+    else:
+        array, conversion = to_array(message), ENCODINGS[message.encoding][2]
+    if array.itemsize == 2:
+        array = (array >> 8).astype(np.uint8)
+    try:
+        return np.ascontiguousarray(array) if conversion is None else cv2.cvtColor(array, conversion)
+    except cv2.error as error:
+        raise LadiError(f"an image of {array.shape[1]} × {array.shape[0]} pixels does not fit its encoding") from error
+
+
+def to_message(array: np.ndarray, header: Header, encoding: str | None = None) -> Image:
+    """A message that shares the array's memory: leave the array alone until it is published."""
+    array = np.ascontiguousarray(array)
+    height, width = array.shape[:2]
+    encoding = encoding or f"{'mono' if array.ndim == 2 else 'bgr'}{8 * array.itemsize}"
+    message = Image(header=header, height=height, width=width, encoding=encoding, step=array.nbytes // height)
+    # The public setter copies the frame. The generated C code reads any buffer.
+    message._data = array.data.cast("B")
+    return message
+
+
+class View:
+    """A plain image topic for RViz and other packages, which costs nothing while nobody subscribes."""
+
+    def __init__(self, node: Node, topic: str) -> None:
+        self._publisher = node.create_publisher(Image, topic, qos.FRAMES)
+
+    @property
+    def watched(self) -> bool:
+        return self._publisher.get_subscription_count() > 0
+
+    def show(self, image: Image) -> None:
+        if self.watched:
+            self._publisher.publish(image)
+
+
+def _decompress(message: CompressedImage) -> tuple[np.ndarray, int | None]:
+    """image_transport's format reads "ORIGINAL; CODEC compressed STORED". Colour is stored as BGR, and Bayer raw."""
+    data = np.frombuffer(message.data, np.uint8)
+    array = cv2.imdecode(data, cv2.IMREAD_UNCHANGED) if data.size else None
+    if array is None or array.dtype not in (np.uint8, np.uint16):
+        raise LadiError(f"a compressed image of format {message.format!r} cannot be decoded")
+    if array.ndim == 3:
+        return array, ENCODINGS[f"8UC{array.shape[2]}"][2]
+    original = message.format.split(";")[0].strip()
+    return array, ENCODINGS[original if original.startswith("bayer") and original in ENCODINGS else "mono8"][2]

@@ -1,0 +1,124 @@
+"""The cutter interface's services for the operator: search, look, edit, release and report."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+from rclpy.callback_groups import MutuallyExclusiveCallbackGroup
+from sensor_msgs.msg import CompressedImage
+
+from ladi_ros import msg, srv
+from ladi_ros.errors import LadiError
+from ladi_ros.export.overlay import draw_overlay
+from ladi_ros.export.pictures import photo_jpeg
+from ladi_ros.ros import messages, qos
+from ladi_ros.ros.base import LadiNode
+from ladi_ros.ros.store_messages import capture_of, event_to_message, record_to_message
+from ladi_ros.store import review
+from ladi_ros.store.database import Conflict
+from ladi_ros.store.dispatch import Dispatch
+from ladi_ros.store.record import PENDING, Record, Search
+from ladi_ros.store.report import hide_sheet, lot_table
+
+DEFAULT_LIMIT = 1000
+CHANGES = {
+    "release_hide": review.release,
+    "reject_hide": review.reject,
+    "redeliver_hide": review.redeliver,
+    "confirm_hide": review.confirm,
+}
+
+
+class StoreServices:
+    def __init__(self, node: LadiNode, dispatch: Dispatch, link_needs_operator: bool) -> None:
+        self._dispatch, self._database, self._image_store = (
+            dispatch,
+            dispatch.database,
+            dispatch.result_writer.image_store,
+        )
+        self._message = partial(record_to_message, link_needs_operator=link_needs_operator)
+        changes = node.create_publisher(msg.HideRecord, "hide_changes", qos.EVENTS)
+        self._database.on_change = lambda record: changes.publish(self._message(record))
+        # A group of their own, so that a hide on the table never waits for someone's large picture.
+        serve = partial(node.serve, diagnose=False, callback_group=MutuallyExclusiveCallbackGroup())
+        serve(srv.ListHides, "list_hides", self._list)
+        serve(srv.GetHide, "get_hide", self._get)
+        serve(srv.GetHideImage, "get_hide_image", self._get_image)
+        serve(srv.GetReport, "get_report", self._get_report)
+        serve(srv.EditHide, "edit_hide", partial(self._change, self._edit))
+        serve(srv.ChangeHide, "cutter_ready", partial(self._change, self._ready))
+        for name, change in CHANGES.items():
+            serve(srv.ChangeHide, name, partial(self._change, partial(self._decide, change)))
+
+    def _list(self, request: srv.ListHides.Request, response: srv.ListHides.Response) -> None:
+        search = Search(
+            text=request.text,
+            lot=request.lot or None,
+            states=tuple(request.states),
+            since=messages.nanoseconds(request.since) / 1e9,
+            until=messages.nanoseconds(request.until) / 1e9,
+            limit=request.limit or DEFAULT_LIMIT,
+            offset=request.offset,
+        )
+        response.hides = [self._message(record) for record in self._database.search(search)]
+        response.total = self._database.count(search)
+
+    def _get(self, request: srv.GetHide.Request, response: srv.GetHide.Response) -> None:
+        record = self._database.get(request.capture_id)
+        response.hide, response.outdated = self._message(record), self._database.is_outdated(record)
+        events = [event for event in self._database.events(record.capture_id) if event.revision <= record.revision]
+        response.events = [event_to_message(event, response.hide.capture) for event in events]
+        if maps := [hide_map for event in response.events for hide_map in event.hide_map]:
+            response.hide_map = maps[-1]
+
+    def _get_image(self, request: srv.GetHideImage.Request, response: srv.GetHideImage.Response) -> None:
+        if request.kind not in (kinds := (request.PNG, request.JPEG, request.OVERLAY)):
+            raise LadiError(f"kind must be one of {', '.join(kinds)}, not {request.kind!r}")
+        self._dispatch.result_writer.finish()
+        record = self._database.get(request.capture_id)
+        image, hide_map = self._image_store.image(record), self._database.hide_map(record.capture_id)
+        if image is None or hide_map is None:
+            raise LadiError(f"the store has no picture of hide {record.name!r}")
+        response.height, response.width = image.shape[:2]
+        response.placement = messages.placement_to_message(record.placement)
+        response.image = CompressedImage(header=messages.header(capture_of(record)))
+        if request.kind == request.PNG:
+            response.image.format, content = "png", self._image_store.image_path(record).read_bytes()
+        else:
+            shown = draw_overlay(hide_map, image, record.placement) if request.kind == request.OVERLAY else image
+            response.image.format, content = "jpeg", photo_jpeg(shown)
+        response.image.data.frombytes(content)
+
+    def _get_report(self, request: srv.GetReport.Request, response: srv.GetReport.Response) -> None:
+        self._dispatch.result_writer.finish()
+        database = self._database
+        report = hide_sheet(database, request.capture_id) if request.capture_id else lot_table(database, request.lot)
+        response.file_name, response.media_type = report.file_name, report.media_type
+        response.content.frombytes(report.content)
+
+    def _change(self, act: Callable[[Record, Any], object], request: Any, response: Any) -> None:
+        try:
+            act(self._database.get(request.capture_id, request.revision), request)
+            self._dispatch.delivery.recall()
+        except Conflict:
+            response.conflict = True
+            raise
+        finally:
+            if record := self._database.find(request.capture_id):
+                response.hide = self._message(record)
+
+    def _edit(self, seen: Record, request: srv.EditHide.Request) -> None:
+        try:
+            edited = messages.hide_map_from_message(request.hide_map)
+        except ValueError as error:
+            raise LadiError("a shape of the edited map has fewer than three corners") from error
+        self._dispatch.result_writer.refile_later(review.edit(self._database, seen, edited, request.note))
+
+    def _decide(self, change: Callable[..., Record], seen: Record, request: srv.ChangeHide.Request) -> None:
+        record = change(self._database, seen, request.note)
+        if record.state == PENDING:
+            self._dispatch.send(record)
+        self._dispatch.result_writer.refile_later(record)
+
+    def _ready(self, seen: Record, _: srv.ChangeHide.Request) -> None:
+        self._dispatch.send(seen, operator_ready=True)

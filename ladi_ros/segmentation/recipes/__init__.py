@@ -1,0 +1,1 @@
+"""Which pen drew it: what is taught about a lot."""

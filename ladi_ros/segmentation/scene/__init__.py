@@ -1,0 +1,1 @@
+"""Where the hide and the table are."""
