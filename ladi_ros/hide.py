@@ -10,6 +10,8 @@ import shapely
 # Classes in label and mask pictures. Pen n is FIRST_PEN + n - 1.
 UNLABELLED, BACKGROUND, WORKBENCH, LEATHER, FIRST_PEN = range(5)
 SMALLEST_HOLE_MM2 = 7.0
+# With one of these reasons, what the outline encloses may not be one flat hide, and no edit of the zones mends that.
+OUTLINE_DOUBTS = frozenset({"no_hide", "off_table", "overlap", "wrong_size"})
 
 
 @dataclass(frozen=True)
@@ -69,6 +71,11 @@ class HideMap:
     @property
     def status(self) -> Literal["ready", "held"]:
         return "held" if self.reasons or self.outline is None else "ready"
+
+    @property
+    def outline_in_doubt(self) -> bool:
+        """Such a map must not be released: the hide has to be laid and inspected again."""
+        return self.outline is None or any(reason.code in OUTLINE_DOUBTS for reason in self.reasons)
 
     @cached_property
     def usable(self) -> shapely.Geometry:
