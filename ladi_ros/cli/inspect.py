@@ -2,9 +2,10 @@
 
 import argparse
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -19,9 +20,17 @@ from ladi_ros.hide import HideMap
 from ladi_ros.inspection import inspect
 from ladi_ros.segmentation.recipes.recipe import load_recipe
 
+# What a command makes of an inspected map: the map to write, and further entries for its JSON.
+Amend = Callable[[HideMap], tuple[HideMap, dict[str, Any]]]
+
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("images", nargs="+", type=Path, metavar="IMAGE", help="PNG, JPEG, TIFF or BMP")
+    add_options(parser)
+
+
+def add_options(parser: argparse.ArgumentParser) -> None:
+    """Those of every command that inspects pictures and writes their results."""
     add_scale_arguments(parser)
     parser.add_argument("--out", required=True, type=Path, metavar="DIR", help="held hides go to DIR/held")
     parser.add_argument("--recipe", type=Path, help="from `ladi teach`; without one, every mark is grade 1")
@@ -37,9 +46,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
+    return inspect_all("inspect", args, lambda hide_map: (hide_map, {}))
+
+
+def inspect_all(command: str, args: argparse.Namespace, amend: Amend, also_read: Sequence[Path] = ()) -> int:
+    """Inspect `args.images` and write their results, none of which may replace a file in `also_read`."""
     if args.out.is_file():
         raise UsageError(f"--out {args.out} is a file; name a folder")
-    batch = _Batch(args)
+    batch = _Batch(command, args, amend, also_read)
     args.out.mkdir(parents=True, exist_ok=True)
     images = list(batch.stems)
     # One image is read ahead and one result written behind, so at most three frames are in memory.
@@ -62,14 +76,15 @@ def run(args: argparse.Namespace) -> int:
 class _Batch:
     """The three steps for each image. Whatever goes wrong with one image costs that image alone."""
 
-    def __init__(self, args: argparse.Namespace) -> None:
-        self.args = args
+    def __init__(self, command: str, args: argparse.Namespace, amend: Amend, also_read: Sequence[Path]) -> None:
+        self.command, self.args, self.amend = command, args, amend
         self.scale = Scale.from_arguments(args)
         self.recipe = load_recipe(args.recipe) if args.recipe else None
         self.profile = load_profile(args.profile) if args.profile else None
         self.formats = args.format or [self.profile.format if self.profile else "dxf"]
         self.stems = choose_stems(args.images, args.out)
-        self.inputs = {source_of(path) for path in (*args.images, args.recipe, args.calibration, args.profile) if path}
+        inputs = (*args.images, *also_read, args.recipe, args.calibration, args.profile)
+        self.inputs = {source_of(path) for path in inputs if path}
 
     def read(self, path: Path) -> np.ndarray:
         check_nothing_is_lost(path, self.args.out, self.stems[path], self.inputs, self.args.save_mask)
@@ -80,13 +95,16 @@ class _Batch:
         try:
             image = reading.result()
             hide_map, mask = inspect(image, self.scale.placement, self.recipe, self.args.margin_mm)
+            hide_map, extras = self.amend(hide_map)
         except Exception as error:
             message = _explain(path, error)
-            return lambda: _fail(message)
+            return lambda: _fail(self.command, message)
         kept = mask if self.args.save_mask else None
-        return lambda: self.write(path, hide_map, image, kept)
+        return lambda: self.write(path, hide_map, image, kept, extras)
 
-    def write(self, path: Path, hide_map: HideMap, image: np.ndarray, mask: np.ndarray | None) -> int:
+    def write(
+        self, path: Path, hide_map: HideMap, image: np.ndarray, mask: np.ndarray | None, extras: dict[str, Any]
+    ) -> int:
         try:
             files = write_result(
                 self.args.out,
@@ -98,9 +116,10 @@ class _Batch:
                 mask,
                 profile=self.profile,
                 source=source_of(path),
+                **extras,
             )
         except Exception as error:
-            return _fail(_explain(path, error))
+            return _fail(self.command, _explain(path, error))
         line = f"{path}: {hide_map.status}, {_summary(hide_map)} -> {files[-1]}"
         print(line.encode(errors="replace").decode(), flush=True)  # a file name need not be valid text
         for reason in hide_map.reasons:
@@ -129,6 +148,6 @@ def _explain(path: Path, error: Exception) -> str:
     return text if text.startswith(f"{path}: ") else f"{path}: {' '.join(text.split())}"
 
 
-def _fail(message: str) -> int:
-    print(f"ladi inspect: {message}", file=sys.stderr, flush=True)
+def _fail(command: str, message: str) -> int:
+    print(f"ladi {command}: {message}", file=sys.stderr, flush=True)
     return FAILED
