@@ -6,7 +6,7 @@ from launch import LaunchContext, LaunchDescription
 from launch.actions import DeclareLaunchArgument, IncludeLaunchDescription, OpaqueFunction
 from launch.substitutions import LaunchConfiguration
 
-from ladi_ros.config.settings import read_yaml
+from ladi_ros.config.yaml_files import read_yaml
 
 HERE = Path(__file__).parent
 CONFIG = HERE.parent / "config"

@@ -14,7 +14,7 @@ from rosbags.typesys.store import Typestore
 from ladi_ros.bags import mcap_repair
 from ladi_ros.bags.reading import INFORMATION, METADATA, in_order
 from ladi_ros.bags.recording import VERSION, check_version
-from ladi_ros.config.settings import read_yaml
+from ladi_ros.config.yaml_files import read_yaml
 from ladi_ros.errors import LadiError
 from ladi_ros.files import write_whole
 

@@ -20,7 +20,7 @@ from rosbags.typesys import Stores, get_types_from_msg, get_typestore
 from rosbags.typesys.store import Typestore
 
 from ladi_ros.bags import mcap_repair
-from ladi_ros.config.settings import read_yaml
+from ladi_ros.config.yaml_files import read_yaml
 from ladi_ros.errors import LadiError
 
 METADATA, INFORMATION = "metadata.yaml", "rosbag2_bagfile_information"

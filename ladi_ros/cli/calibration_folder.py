@@ -14,7 +14,8 @@ from pathlib import Path
 import numpy as np
 import yaml
 
-from ladi_ros.config.settings import fill, load, read_yaml
+from ladi_ros.config.settings import fill, load
+from ladi_ros.config.yaml_files import read_yaml
 from ladi_ros.devices.cameras.folder import pictures_in
 from ladi_ros.errors import LadiError
 from ladi_ros.files import write_whole

@@ -7,7 +7,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, TypeVar
 
-from ladi_ros.config.settings import fill, nest, read_yaml
+from ladi_ros.config.settings import fill, nest
+from ladi_ros.config.yaml_files import read_yaml
 from ladi_ros.errors import LadiError
 
 S = TypeVar("S")

@@ -1,4 +1,4 @@
-"""Settings, declared once as frozen dataclasses, then filled and checked from a mapping or a YAML file.
+"""Settings, declared once as frozen dataclasses, then filled from a mapping or a YAML file and checked by pydantic.
 
 A field may be a bool, int, float, str or Path, one of those `| None`, a tuple, a dict with text keys, or another such
 dataclass. Checks that span several fields go in __post_init__, and raise LadiError.
@@ -6,20 +6,33 @@ dataclass. Checks that span several fields go in __post_init__, and raise LadiEr
 
 import dataclasses
 import difflib
-import math
 import re
+import reprlib
 from collections.abc import Iterator, Mapping, Sequence
+from functools import cache, partial
 from pathlib import Path
 from types import UnionType
-from typing import Any, TypeVar, get_args, get_origin, get_type_hints
+from typing import Annotated, Any, TypeVar, get_args, get_origin, get_type_hints
 
-from ruamel.yaml import YAML, SafeConstructor, YAMLError
+import pydantic
 
+from ladi_ros.config.yaml_files import read_yaml
 from ladi_ros.errors import LadiError
 
 S = TypeVar("S")
 REQUIRED: Any = dataclasses.MISSING
-TRUTH = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
+# What a value must be, by the first word of pydantic's name for the error.
+WANTED = {
+    "bool": "true or false",
+    "dict": "a group of `name: value` lines",
+    "finite": "a number",
+    "float": "a number",
+    "int": "a whole number",
+    "model": "a group of `name: value` lines",
+    "path": "a path in quotes",
+    "string": "text in quotes",  # a bare 0042 has lost its zeros by now
+    "tuple": "a list in square brackets",
+}
 
 
 @dataclasses.dataclass(frozen=True)
@@ -31,10 +44,11 @@ class Rule:
     high: float | None = None
     choices: Sequence[Any] = ()
 
-    def allows(self, value: Any) -> bool:
-        if self.choices:
-            return value in self.choices
-        return (self.low is None or value >= self.low) and (self.high is None or value <= self.high)
+    def check(self, value: Any) -> Any:
+        too_far = (self.low is not None and value < self.low) or (self.high is not None and value > self.high)
+        if too_far or (self.choices and value not in self.choices):
+            raise ValueError(self.limits)
+        return value.expanduser() if isinstance(value, Path) else value
 
     @property
     def limits(self) -> str:
@@ -43,13 +57,6 @@ class Rule:
         if self.low is None:
             return "" if self.high is None else f"at most {self.high:g}"
         return f"at least {self.low:g}" if self.high is None else f"from {self.low:g} to {self.high:g}"
-
-
-class _PlainData(SafeConstructor):
-    """launch_ros writes lists with Python's tag for tuples."""
-
-
-_PlainData.add_constructor("tag:yaml.org,2002:python/tuple", SafeConstructor.construct_yaml_seq)
 
 
 def setting(
@@ -64,19 +71,11 @@ def setting(
 
 def fill(kind: type[S], values: Any, prefix: str = "") -> S:
     """Make settings from nested mappings. A wrong, missing or unknown one raises LadiError, by its dotted name."""
-    fields = _fields(kind)
-    given = {}
-    for name, value in _mapping(values, prefix.rstrip(".") or "the settings").items():
-        if name not in fields:
-            near = difflib.get_close_matches(name, fields, 1)
-            hint = f"did you mean {near[0]}?" if near else "known are " + ", ".join(fields)
-            raise LadiError(f"{prefix}{name} is not a setting; {hint}")
-        field, field_type = fields[name]
-        given[name] = _convert(value, field_type, _rule(field), prefix + name)
-    for name, (field, _) in fields.items():
-        if name not in given and field.default is REQUIRED and field.default_factory is REQUIRED:
-            raise LadiError(f"{prefix}{name} must be set")
-    return kind(**given)
+    try:
+        return _adapter(kind).validate_python(values)  # type: ignore[arg-type]
+    except pydantic.ValidationError as errors:
+        error = min(errors.errors(), key=lambda error: error["type"] != "extra_forbidden")  # a slip explains the rest
+        raise LadiError(_explain(error, kind, prefix)) from None
 
 
 def load(kind: type[S], path: Path) -> S:
@@ -85,21 +84,6 @@ def load(kind: type[S], path: Path) -> S:
         return fill(kind, values)
     except LadiError as error:
         raise LadiError(f"{path}: {error}") from error
-
-
-def read_yaml(path: Path) -> Any:
-    """YAML 1.2, in which a repeated key is an error and `off` is a word."""
-    reader = YAML(typ="safe", pure=True)
-    reader.Constructor = _PlainData
-    try:
-        return reader.load(path.read_bytes())
-    except OSError as error:
-        raise LadiError(f"{path}: {error.strerror}") from error
-    except YAMLError as error:
-        mark = getattr(error, "problem_mark", None)
-        problem = getattr(error, "problem", None) or str(error)
-        place = f", line {mark.line + 1}" if mark else ""
-        raise LadiError(f"{path}{place}: not valid YAML: {' '.join(problem.split())}") from error
 
 
 def describe(settings: Any, prefix: str = "") -> Iterator[tuple[str, Any, Rule]]:
@@ -141,56 +125,60 @@ def _leaves(name: str, value: Any, rule: Rule) -> Iterator[tuple[str, Any, Rule]
         yield name, value, rule
 
 
-def _fields(kind: Any) -> dict[str, tuple[dataclasses.Field, Any]]:
-    types = get_type_hints(kind)
-    return {field.name: (field, types[field.name]) for field in dataclasses.fields(kind)}
-
-
 def _rule(field: dataclasses.Field) -> Rule:
     return field.metadata.get("rule", Rule())
 
 
-def _mapping(values: Any, name: str) -> dict[str, Any]:
-    if not isinstance(values, Mapping | None):
-        raise LadiError(f"{name} must be a group of `name: value` lines, not {values!r}")
-    return {str(key): value for key, value in (values or {}).items()}
+@cache
+def _adapter(kind: Any) -> Any:
+    return pydantic.TypeAdapter(_checked(kind, Rule()))
 
 
-def _convert(value: Any, kind: Any, rule: Rule, name: str) -> Any:
+def _checked(kind: Any, rule: Rule) -> Any:
+    """The type as pydantic is to check it: with the rule on each item, and "" for an empty value, as ROS has none."""
     origin, parts = get_origin(kind), get_args(kind)
     if origin is UnionType:
-        return None if value in (None, "") else _convert(value, parts[0], rule, name)
-    if isinstance(kind, type) and dataclasses.is_dataclass(kind):
-        return fill(kind, value, f"{name}.")
-    if origin is dict:
-        return {key: _convert(item, parts[1], rule, f"{name}.{key}") for key, item in _mapping(value, name).items()}
+        return Annotated[_checked(parts[0], rule) | None, _blank_is(None, "")]
     if origin is tuple:
-        value = () if value == "" else value  # a ROS parameter cannot be an empty list
-        if not isinstance(value, list | tuple):
-            raise LadiError(f"{name} must be a list in square brackets, not {value!r}")
-        kinds = parts[:1] * len(value) if parts[-1] is ... else parts
-        if len(kinds) != len(value):
-            raise LadiError(f"{name} must have {len(kinds)} items, not {len(value)}")
-        return tuple(_convert(item, part, rule, name) for item, part in zip(value, kinds, strict=True))
-    single = _single(value, kind, name)
-    if not rule.allows(single):
-        raise LadiError(f"{name} must be {rule.limits}, not {value!r}")
-    return single
+        items = tuple(part if part is ... else _checked(part, rule) for part in parts)
+        return Annotated[origin[items], _blank_is((), "")]
+    if origin is dict:
+        key = Annotated[str, pydantic.BeforeValidator(str)]
+        return Annotated[origin[key, _checked(parts[1], rule)], _blank_is({}, None)]
+    if kind in (bool, int, float, str, Path):
+        return Annotated[kind, pydantic.AfterValidator(rule.check), pydantic.BeforeValidator(partial(_meant, kind))]
+    types, fields = get_type_hints(kind), dict[str, Any]()
+    for field in dataclasses.fields(kind):
+        required = field.default is REQUIRED and field.default_factory is REQUIRED
+        fields[field.name] = (_checked(types[field.name], _rule(field)), ... if required else None)
+    config = pydantic.ConfigDict(extra="forbid", allow_inf_nan=False, protected_namespaces=())
+    model = pydantic.create_model("Settings", __config__=config, **fields)
+    make = pydantic.AfterValidator(lambda got: kind(**{name: getattr(got, name) for name in got.model_fields_set}))
+    return Annotated[model, make, _blank_is({}, None)]
 
 
-def _single(value: Any, kind: type, name: str) -> Any:
-    if kind is bool:
-        if str(value).lower() in TRUTH:
-            return TRUTH[str(value).lower()]
-        raise LadiError(f"{name} must be true or false, not {value!r}")
-    if kind in (int, float):
-        is_number = isinstance(value, int | float) and not isinstance(value, bool) and math.isfinite(value)
-        if is_number and (kind is float or value == int(value)):
-            return kind(value)
-        raise LadiError(f"{name} must be a {'whole ' if kind is int else ''}number, not {value!r}")
-    # A bare 0042 has lost its zeros by now, so a number is never taken for text.
-    if not isinstance(value, str | Path):
-        raise LadiError(f"{name} must be text in quotes, not {value!r}")
-    if kind is Path and not value:
-        raise LadiError(f"{name} must be a path, not empty")
-    return Path(value).expanduser() if kind is Path else str(value)
+def _meant(kind: type, value: Any) -> Any:
+    """pydantic would take true for 1, and "" for the current folder."""
+    if (kind in (int, float) and isinstance(value, bool)) or (kind is Path and value == ""):
+        raise ValueError("a path" if kind is Path else "a number")
+    return value
+
+
+def _blank_is(meaning: Any, blank: Any) -> Any:
+    return pydantic.BeforeValidator(lambda value: meaning if value == blank else value)
+
+
+def _explain(error: Any, kind: Any, prefix: str) -> str:
+    path, problem = [part for part in error["loc"] if isinstance(part, str)], error["type"]
+    name = (prefix + ".".join(path)).rstrip(".") or "the settings"
+    if problem == "extra_forbidden":
+        for group in path[:-1]:
+            kind = get_type_hints(kind)[group] if dataclasses.is_dataclass(kind) else get_args(kind)[1]
+        near = difflib.get_close_matches(path[-1], known := list(get_type_hints(kind)), 1)
+        return f"{name} is not a setting; " + (f"did you mean {near[0]}?" if near else f"known are {', '.join(known)}")
+    if problem == "too_long" or (problem == "missing" and isinstance(error["loc"][-1], int)):
+        return f"{name} has too {'many' if problem == 'too_long' else 'few'} items: {reprlib.repr(error['input'])}"
+    if problem == "missing":
+        return f"{name} must be set"
+    wanted = error["ctx"]["error"] if problem == "value_error" else WANTED.get(problem.split("_")[0], "something else")
+    return f"{name} must be {wanted}, not {reprlib.repr(error['input'])}"

@@ -4,7 +4,8 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
-from ladi_ros.config.settings import load, read_yaml, setting
+from ladi_ros.config.settings import load, setting
+from ladi_ros.config.yaml_files import read_yaml
 from ladi_ros.errors import LadiError
 
 DIRECTIONS = {"right": (1, 0), "left": (-1, 0), "up": (0, 1), "down": (0, -1)}

@@ -12,8 +12,8 @@ from typing import Any
 import cv2
 import numpy as np
 import yaml
-from ruamel.yaml import YAML, YAMLError
 
+from ladi_ros.config.yaml_files import line_of, parse_yaml
 from ladi_ros.errors import LadiError
 from ladi_ros.files import write_whole
 from ladi_ros.hide import Placement
@@ -91,13 +91,11 @@ def calibration_text(calibration: Calibration) -> str:
 
 
 def parse_calibration(text: str | bytes, source: str = "the calibration") -> Calibration:
-    try:
-        content = YAML(typ="safe", pure=True).load(text)  # unlike PyYAML, it refuses a repeated key
-    except YAMLError as error:
-        problem = getattr(error, "problem", None) or str(error)
-        raise LadiError(f"{source} is not valid YAML: {' '.join(problem.split())[:200]}") from None
+    content = parse_yaml(text, source)
     if not isinstance(content, dict) or content.get("format") != FORMAT:
         raise LadiError(f"{source} is not a calibration; make one with `ladi calibrate solve`")
+    if content.get("version") == str(VERSION):
+        raise LadiError(f"{source}, line {line_of('version', text)}: version must be a number; remove the quotes")
     if content.get("version") != VERSION:
         raise LadiError(f"{source} has format version {content.get('version')!r}; this release reads version {VERSION}")
     try:

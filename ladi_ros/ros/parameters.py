@@ -9,7 +9,8 @@ from typing import Any
 from rcl_interfaces.msg import FloatingPointRange, IntegerRange, ParameterDescriptor
 from rclpy.node import Node
 
-from ladi_ros.config.settings import Rule, describe, fill, nest, read_yaml
+from ladi_ros.config.settings import Rule, describe, fill, nest
+from ladi_ros.config.yaml_files import read_yaml
 from ladi_ros.errors import LadiError
 
 # Set once for the whole cell, so nodes with no use for them get them too.

@@ -4,7 +4,8 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from ladi_ros.config.settings import fill, read_yaml
+from ladi_ros.config.settings import fill
+from ladi_ros.config.yaml_files import read_yaml
 from ladi_ros.devices.cameras.settings import CameraSettings
 from ladi_ros.devices.cameras.simulated import simulated_hide
 from ladi_ros.errors import LadiError

@@ -5,7 +5,9 @@ import pytest
 import yaml
 
 from ladi_ros.config.settings import REQUIRED, describe, fill, load, nest, setting
+from ladi_ros.config.yaml_files import parse_yaml
 from ladi_ros.errors import LadiError
+from ladi_ros.imaging.calibration import parse_calibration
 
 
 @dataclass(frozen=True)
@@ -55,7 +57,10 @@ def test_values_take_the_declared_type(name, given, expected):
         ({"mode": "fast"}, "mode must be one of auto, off"),
         ({"serial": 42}, "serial must be text in quotes"),
         ({"mirror": 2}, "mirror must be true or false"),
-        ({"size": [1]}, "size must have 2 items"),
+        ({"size": [1]}, "size has too few items: [1]"),
+        ({"size": [1, 2, 3]}, "size has too many items"),
+        ({"folder": 5}, "folder must be a path"),
+        ({"link": {"prot": 1}}, "link.prot is not a setting; did you mean port?"),
         ({"size": 3}, "size must be a list"),
         ({"size": [1.5, 2]}, "size must be a whole number"),
         ({"patterns": {"dim": [2]}}, "patterns.dim must be at most 1"),
@@ -99,7 +104,10 @@ def test_a_list_as_launch_ros_writes_it(tmp_path):
     ("text", "message"),
     [
         ("gain: 1\ngain: 2\n", "line 2.*duplicate key"),
-        ("link:\n\tport: 1\n", "line 2"),
+        ("link:\n\tport: 1\n", "line 2.*a tab"),
+        ("gain: 1\nmode:\xa0auto\nserial: a\n", "line 2.*no-break"),
+        ("link:\n\xa0\xa0port: 1\n", "line 2.*no-break"),
+        ("gain: 1\nmode: auto\xa0\n", "line 2.*no-break"),
         ("- 1\n", "must be a group"),
         ("gain: !!python/name:os.system\n", "not valid YAML"),
     ],
@@ -109,3 +117,26 @@ def test_a_faulty_file_gets_one_line(tmp_path, text, message):
     with pytest.raises(LadiError, match=f"settings.yaml.*{message}") as error:
         load(Example, tmp_path / "settings.yaml")
     assert "\n" not in str(error.value)
+
+
+def test_a_file_in_windows_1252_is_named_with_its_line(tmp_path):
+    (tmp_path / "settings.yaml").write_bytes("gain: 1\n# Stärke\n".encode("cp1252"))
+    with pytest.raises(LadiError, match=r"line 2: .*save the file as UTF-8"):
+        load(Example, tmp_path / "settings.yaml")
+
+
+@pytest.mark.parametrize(
+    ("text", "value"),
+    [
+        *[(word, word) for word in ("off", "no", "y", "12:30", "2024-01-02", "1.2.3", "a\xa0b")],
+        *[("010", 10), ("0x1F", 31), ("1_000", 1000), ("-1e-3", -0.001), ("5.", 5.0), ("True", True), ("", None)],
+        ("{<<: {a: 1, b: 1}, b: 2}", {"a": 1, "b": 2}),
+    ],
+)
+def test_plain_values_are_read_as_yaml_1_2_says(text, value):
+    assert repr(parse_yaml(f"key: {text} # a\xa0 note", "text")["key"]) == repr(value)
+
+
+def test_a_quoted_version_is_named_with_its_line():
+    with pytest.raises(LadiError, match=r"line 2: version .*quotes"):
+        parse_calibration("format: ladi_calibration\nversion: '1'\n")
