@@ -12,14 +12,24 @@ from ladi_ros.training.unet import UNet
 # The network's inputs, each (batch, planes, rows, columns) float32. Then each pixel's class as whole numbers, and its
 # weight in the loss as float32, both (batch, rows, columns).
 Batch = tuple[Sequence[np.ndarray], np.ndarray, np.ndarray]
-REPORT_STEPS = 250
+WARM_UP_STEPS, REPORT_STEPS = 60, 250
+
+
+def _as_matrix(kernel: torch.Tensor) -> torch.Tensor:
+    return kernel.permute(0, 2, 3, 1).reshape(len(kernel), -1)
 
 
 def fit(network: UNet, next_batch: Callable[[], Batch], steps: int, rate: float = 4e-3) -> None:
     """Weighted cross-entropy, with a rate that rises and falls once. Seed torch before making the network."""
     network.to(memory_format=torch.channels_last).train()
-    optimiser = torch.optim.AdamW(network.parameters(), rate, weight_decay=0.02, fused=True)
-    schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, rate, total_steps=steps, pct_start=0.08)
+    # Muon learns about twice as fast here as Adam, but takes only matrices: it gets views of the inner kernels.
+    kernels = [weights for weights in network.parameters() if weights.ndim == 4][1:-1]
+    matrices = [_as_matrix(kernel.detach()) for kernel in kernels]
+    others = [weights for weights in network.parameters() if not any(weights is kernel for kernel in kernels)]
+    optimisers = (
+        torch.optim.Muon(matrices, rate, weight_decay=0.03, adjust_lr_fn="match_rms_adamw"),
+        torch.optim.AdamW(others, rate, weight_decay=0.0, fused=True),
+    )
     quick = torch.cpu._is_avx512_bf16_supported()  # elsewhere bfloat16 is emulated, and slower than float32
     start, total = time.monotonic(), 0.0
     for step in range(1, steps + 1):
@@ -29,11 +39,14 @@ def fit(network: UNet, next_batch: Callable[[], Batch], steps: int, rate: float 
             logits = network.logits(*tensors).contiguous()
         losses = functional.cross_entropy(logits, torch.from_numpy(classes).long(), reduction="none")
         loss = (losses * torch.from_numpy(weights)).mean()
-        optimiser.zero_grad()
+        network.zero_grad()
         loss.backward()
         torch.nn.utils.clip_grad_norm_(network.parameters(), 1.0)
-        optimiser.step()
-        schedule.step()
+        for matrix, kernel in zip(matrices, kernels, strict=True):
+            matrix.grad = _as_matrix(kernel.grad)
+        for optimiser in optimisers:
+            optimiser.param_groups[0]["lr"] = rate * min(step / WARM_UP_STEPS, 1, 1.4 * (1.001 - step / steps))
+            optimiser.step()
         total += loss.item()
         if step % REPORT_STEPS == 0:
             print(
