@@ -8,8 +8,9 @@ from launch.conditions import IfCondition
 from launch.substitutions import LaunchConfiguration
 from launch_ros.actions import Node
 
+from ladi_ros.config.nodes import CELL
+
 HERE = Path(__file__).parent
-NODES = "cell,lighting_control,camera_driver,preprocessing,segmentation,postprocessing,cutter_interface"
 SWITCH = ["true", "false"]
 
 
@@ -19,7 +20,7 @@ def generate_launch_description() -> LaunchDescription:
             DeclareLaunchArgument(
                 "config", default_value="~/ladi/hardware.yaml", description="Your copy of config/hardware.yaml."
             ),
-            DeclareLaunchArgument("nodes", default_value=NODES, description="The nodes to start on this PC."),
+            DeclareLaunchArgument("nodes", default_value=",".join(CELL), description="The nodes to start on this PC."),
             DeclareLaunchArgument(
                 "respawn", default_value="true", choices=SWITCH, description="Restart a node that ends."
             ),

@@ -9,11 +9,11 @@ from launch_ros.actions import Node
 from launch_ros.parameter_descriptions import ParameterValue
 
 from ladi_ros.config.cell_file import CellFile
-from ladi_ros.config.cell_sections import check_sections
 from ladi_ros.config.node_settings import CellSettings
+from ladi_ros.config.nodes import VISION
 from ladi_ros.devices.cameras.settings import check_drivers
 
-PIPELINE = "preprocessing,segmentation,postprocessing,cutter_interface"
+PIPELINE = ",".join([*VISION, "cutter_interface"])
 SWITCH = ["true", "false"]
 
 
@@ -51,7 +51,7 @@ def _processes(context: LaunchContext) -> list[Action]:
     cell = PurePosixPath("/", arguments.get("ros_namespace") or "", arguments["namespace"])
     file = CellFile(Path(arguments["config"]), str(cell).strip("/"))
     config, cameras = file.path, file.settings(CellSettings, "cell").cameras
-    check_sections(file, cameras)
+    file.check_sections(cameras)
     if "camera_driver" in names:
         check_drivers(file, cameras)
     options = {

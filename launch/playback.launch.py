@@ -10,8 +10,8 @@ from launch.actions import DeclareLaunchArgument, IncludeLaunchDescription, Opaq
 from launch.events.process import ProcessExited
 from launch_ros.actions import Node
 
+from ladi_ros.config.nodes import VISION
 from ladi_ros.nodes.player import NAMESPACE, write_config
-from ladi_ros.ros.feeder import NODES
 
 # As the options of `ladi replay`.
 OPTIONS = {
@@ -43,7 +43,7 @@ def _nodes(context: LaunchContext) -> list[Action]:
     words = [arguments["bag"], *(f"--{name.replace('_', '-')}={value}" for name, value in values if value)]
     folder = Path(tempfile.mkdtemp(prefix="ladi-playback-"))
     atexit.register(shutil.rmtree, folder, ignore_errors=True)
-    pipeline = {"config": str(write_config(words, folder)), "namespace": NAMESPACE, "nodes": ",".join(NODES)}
+    pipeline = {"config": str(write_config(words, folder)), "namespace": NAMESPACE, "nodes": ",".join(VISION)}
     pipeline |= {"calibration": "", "record": "", "respawn": "false"}
     return [
         IncludeLaunchDescription(str(Path(__file__).parent / "pipeline.launch.py"), launch_arguments=pipeline.items()),

@@ -6,11 +6,11 @@ from launch import LaunchContext, LaunchDescription
 from launch.actions import DeclareLaunchArgument, IncludeLaunchDescription, OpaqueFunction
 from launch.substitutions import LaunchConfiguration
 
+from ladi_ros.config.nodes import CELL
 from ladi_ros.config.yaml_files import read_yaml
 
 HERE = Path(__file__).parent
 CONFIG = HERE.parent / "config"
-NODES = "cell,lighting_control,camera_driver,preprocessing,segmentation,postprocessing,cutter_interface"
 
 
 def generate_launch_description() -> LaunchDescription:
@@ -26,7 +26,7 @@ def generate_launch_description() -> LaunchDescription:
                 default_value=str(CONFIG / "simulated_calibration.yaml"),
                 description="The calibration, which the simulated cameras also take their optics from.",
             ),
-            DeclareLaunchArgument("nodes", default_value=NODES, description="The nodes to start on this PC."),
+            DeclareLaunchArgument("nodes", default_value=",".join(CELL), description="The nodes to start on this PC."),
             OpaqueFunction(function=_make_hot_folder),
             IncludeLaunchDescription(
                 str(HERE / "pipeline.launch.py"), launch_arguments=[("config", LaunchConfiguration("config"))]

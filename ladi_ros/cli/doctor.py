@@ -12,7 +12,6 @@ import numpy as np
 
 from ladi_ros.cli.ros import require_ros
 from ladi_ros.config.cell_file import CellFile, add_config_arguments
-from ladi_ros.config.cell_sections import check_sections, has_section
 from ladi_ros.config.node_settings import CellSettings, PostprocessingSettings, SegmentationSettings
 from ladi_ros.devices.cameras.camera import Camera
 from ladi_ros.devices.cameras.interface import Scene
@@ -75,7 +74,7 @@ def run(args: argparse.Namespace) -> int:
     table, cutter = settings(PreprocessingSettings, "preprocessing"), settings(CutterSettings, "cutter_interface")
     recipes, _ = settings(SegmentationSettings, "segmentation"), settings(PostprocessingSettings, "postprocessing")
     if cell:
-        found.check("configuration", partial(check_sections, file, cell.cameras), f"edit {file.path}")
+        found.check("configuration", partial(file.check_sections, cell.cameras), f"edit {file.path}")
         if all(cameras.values()):
             found.check("configuration", partial(check_drivers, file, cell.cameras), f"edit {file.path}")
         if lights and not found.check("configuration", partial(lights.levels, cell.light_pattern), "set light_pattern"):
@@ -89,7 +88,7 @@ def run(args: argparse.Namespace) -> int:
             found.check("table image", lambda: "{1} x {0} pixels".format(*stitcher.stitch(frames).shape), cure)
     if recipes:
         found.check("recipes", partial(_recipes, recipes), "teach that recipe again, or remove it")
-    if cell and (cell.expected_species or has_section(file, "species_identification")):
+    if cell and (cell.expected_species or file.has_section("species_identification")):
         cure = "give species_identification a model from `ladi species train` and um_per_px, or clear expected_species"
         found.check("species", partial(_species, file, cell.expected_species), cure)
     if cutter:

@@ -1,20 +1,18 @@
-"""The cell's YAML file, read without ROS as its nodes would read it."""
+"""The cell's YAML file, read without ROS as its nodes would read it. Launch files import this: it needs only PyYAML."""
 
 import argparse
-import dataclasses
+import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, TypeVar
 
-from ladi_ros.config.settings import fill, nest
+from ladi_ros.config.nodes import NODES, with_cameras
 from ladi_ros.config.yaml_files import read_yaml
 from ladi_ros.errors import LadiError
 
 S = TypeVar("S")
 PARAMETERS = "ros__parameters"
-# Every node gets these, whether it has a use for them or not.
-FOR_ALL = {"cameras", "calibration", "use_sim_time", "start_type_description_service", "qos_overrides"}
 
 
 def add_config_arguments(parser: argparse.ArgumentParser) -> None:
@@ -36,25 +34,44 @@ class CellFile:
             elif not name.endswith(PARAMETERS):
                 raise LadiError(f"{self.path}: {name.strip('/')} must stand under a node's name and then {PARAMETERS}")
 
+    def values(self, node: str) -> dict[str, Any]:
+        """By dotted name, for a node such as "cell" or "left/camera_driver". Later sections override earlier ones."""
+        return {name: value for section in self._sections_for(node) for name, value in self._sections[section].items()}
+
     def settings(self, kind: type[S], node: str) -> S:
-        """Of a node such as "cell" or "left/camera_driver". Later sections override earlier ones."""
-        given: dict[str, Any] = {}
-        for section, values in self._sections.items():
-            if self._applies(section, node):
-                given |= values
-        ignored = FOR_ALL - {field.name for field in dataclasses.fields(kind)}  # type: ignore[arg-type]
+        from ladi_ros.config.settings import from_parameters  # it needs pydantic, which launch files cannot import
+
         try:
-            return fill(kind, nest({name: value for name, value in given.items() if name.split(".")[0] not in ignored}))
+            return from_parameters(kind, self.values(node))
         except LadiError as error:
             raise LadiError(f"{self.path.name}, {node}: {error}") from error
 
-    def sections_for_none_of(self, nodes: list[str]) -> list[str]:
-        return [section for section in self._sections if not any(self._applies(section, node) for node in nodes)]
+    def check_sections(self, cameras: Sequence[str]) -> str:
+        """Faults that no node would notice, as it would run on its defaults."""
+        if not self._sections:
+            raise LadiError(f"{self.path} sets nothing; start from a copy of config/hardware.yaml")
+        if strays := sorted(set(self._sections) - set(self._sections_for(*with_cameras(NODES, cameras)))):
+            raise LadiError(f"the section {strays[0]} is for no node of this cell; check its name and namespace")
+        return f"every section of {self.path} is for a node"
+
+    def has_section(self, node: str) -> bool:
+        """One of its own: a section for every node does not count."""
+        return self._sections_for(node) != self._sections_for("any_node")
+
+    def _sections_for(self, *nodes: str) -> list[str]:
+        return [section for section in self._sections if any(self._applies(section, node) for node in nodes)]
 
     def _applies(self, section: str, node: str) -> bool:
         wildcards = {"**": r"(/\w+)*", "*": r"/\w+"}
         pattern = "".join(wildcards.get(part, f"/{re.escape(part)}") for part in section.strip("/").split("/"))
         return bool(re.fullmatch(pattern, "/" + f"{self._namespace}/{node}".strip("/")))
+
+
+def write_cell_file(path: Path, nodes: Mapping[str, Mapping[str, Any]]) -> Path:
+    """Each node's parameters, for any namespace."""
+    sections = {f"/**/{name}": {PARAMETERS: values} for name, values in nodes.items() if values}
+    path.write_text(json.dumps(sections, default=str, ensure_ascii=False, indent=1), encoding="utf-8")
+    return path
 
 
 def _flat(value: Any, name: str) -> Iterator[tuple[str, Any]]:

@@ -21,6 +21,8 @@ from ladi_ros.errors import LadiError
 
 S = TypeVar("S")
 REQUIRED: Any = dataclasses.MISSING
+# Every node gets these, whether it has a use for them or not.
+FOR_ALL = {"cameras", "calibration", "use_sim_time", "start_type_description_service", "qos_overrides"}
 # What a value must be, by the first word of pydantic's name for the error.
 WANTED = {
     "bool": "true or false",
@@ -76,6 +78,12 @@ def fill(kind: type[S], values: Any, prefix: str = "") -> S:
     except pydantic.ValidationError as errors:
         error = min(errors.errors(), key=lambda error: error["type"] != "extra_forbidden")  # a slip explains the rest
         raise LadiError(_explain(error, kind, prefix)) from None
+
+
+def from_parameters(kind: type[S], values: Mapping[str, Any]) -> S:
+    """A node's settings from its ROS parameters, by dotted name."""
+    ignored = FOR_ALL - set(get_type_hints(kind))
+    return fill(kind, nest({name: value for name, value in values.items() if name.split(".")[0] not in ignored}))
 
 
 def load(kind: type[S], path: Path) -> S:

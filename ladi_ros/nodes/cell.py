@@ -10,6 +10,7 @@ from rclpy.action.server import ServerGoalHandle
 
 from ladi_ros.action import Inspect
 from ladi_ros.config.node_settings import CellSettings
+from ladi_ros.config.nodes import VISION, with_cameras
 from ladi_ros.msg import Failure, HideMap, Outcome, Progress, Reason
 from ladi_ros.ros import messages, qos
 from ladi_ros.ros.base import LadiNode, run
@@ -18,8 +19,7 @@ from ladi_ros.ros.roll_call import Responder
 from ladi_ros.srv import Announce, CheckSpecies, Deliver, SetLights, TriggerCamera
 
 RESULT_KEPT_S = 10  # for a caller that asks late. Each takes up to a megabyte, and the store has them all.
-STORE = {"cutter_interface": Progress.DELIVERY}
-VISION = {"segmentation": Progress.SEGMENTATION, "postprocessing": Progress.POSTPROCESSING}
+STORE = ["cutter_interface"]
 Begin = Callable[[str], None]
 
 
@@ -27,11 +27,7 @@ class Cell(LadiNode):
     def __init__(self) -> None:
         super().__init__("cell")
         self._settings = self.declare(CellSettings)
-        self._photographers = {
-            "lighting_control": Progress.LIGHTING,
-            **{f"{name}/camera_driver": Progress.CAMERA for name in self._settings.cameras},
-            "preprocessing": Progress.PREPROCESSING,
-        }
+        self._photographers = with_cameras(["lighting_control", "camera_driver", VISION[0]], self._settings.cameras)
         self._goal: ServerGoalHandle | None = None
         self._job: Job | None = None
         self._lights = self.create_client(SetLights, "set_lights")
@@ -147,7 +143,7 @@ class Cell(LadiNode):
         begin(Progress.LIGHTING)
         job.call_roll(self.responder, STORE)  # first, so that the store has a record of whatever fails next
         job.ask(Progress.DELIVERY, self._open_hide, self._announcement(job), "cutter_interface")()
-        if job.call_roll(self.responder, self._photographers | VISION | STORE, optional=self._recorder()):
+        if job.call_roll(self.responder, [*self._photographers, *VISION[1:], *STORE], optional=self._recorder()):
             self.get_logger().warning(f"the recorder does not answer, so the bag may lack {job.capture.hide_id!r}")
         species = self._ask_species(job)
         lights_off = self._photograph(job, begin)

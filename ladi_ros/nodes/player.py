@@ -1,7 +1,6 @@
 """For playback.launch.py: `ladi replay`, but with the nodes that the launch file starts, where RViz can see them."""
 
 import argparse
-import json
 import sys
 from collections.abc import Sequence
 from pathlib import Path
@@ -11,6 +10,7 @@ from rclpy.utilities import remove_ros_args
 from ladi_ros.bags import command
 from ladi_ros.bags.plan import Shot
 from ladi_ros.bags.replaying import Inspected, NotInspected, Replay
+from ladi_ros.config.cell_file import write_cell_file
 from ladi_ros.errors import FAILED, INTERRUPTED, LadiError
 from ladi_ros.ros.client import Client
 from ladi_ros.ros.feeder import Feeder
@@ -21,10 +21,7 @@ NAMESPACE = "/playback"
 def write_config(words: Sequence[str], folder: Path) -> Path:
     """The parameter file for the nodes. `words` are the arguments of `ladi replay`."""
     nodes = {**_prepare(words, folder).plan.parameters(), "segmentation": {"recipes": str(folder / "recipes")}}
-    config = {f"/**/{name}": {"ros__parameters": values} for name, values in nodes.items() if values}
-    path = folder / "playback.yaml"
-    path.write_text(json.dumps(config, ensure_ascii=False), encoding="utf-8")
-    return path
+    return write_cell_file(folder / "playback.yaml", nodes)
 
 
 def main() -> int:

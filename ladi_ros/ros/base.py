@@ -22,7 +22,7 @@ from std_msgs.msg import Header
 
 from ladi_ros.errors import LadiError
 from ladi_ros.msg import Capture, Document, Failure, Progress
-from ladi_ros.ros import environment, parameters, qos
+from ladi_ros.ros import environment, internals, parameters, qos
 from ladi_ros.ros.messages import document, header
 from ladi_ros.ros.roll_call import Responder
 
@@ -35,7 +35,7 @@ class LadiNode(Node):
 
     def __init__(self, name: str) -> None:
         super().__init__(name, automatically_declare_parameters_from_overrides=True)
-        environment.widen_sockets()
+        internals.widen_sockets()
         self._role = name
         self.stopping = threading.Event()
         self._conditions: dict[str, tuple[bytes, str]] = {}
@@ -134,7 +134,7 @@ def run(
         signal.signal(number, lambda number, _: signals.append(number))
     try:
         environment.prepare_dds(feeds_this_pc)
-        environment.reuse_freed_memory(overlaps_frames)
+        internals.reuse_freed_memory(overlaps_frames)
         _start_ros()
         node = make_node()
     except (LadiError, OSError) as error:
@@ -154,8 +154,7 @@ def run(
             signal.signal(number, signal.SIG_IGN)  # Python drops its handlers on the way out
         node.stopping.set()
         heartbeat.join()
-        if isinstance(executor, MultiThreadedExecutor):
-            executor._executor.shutdown()  # rclpy's own shutdown() does not wait for callbacks that are queued
+        internals.finish_callbacks(executor)
         node.close()
         executor.shutdown()
         node.destroy_node()

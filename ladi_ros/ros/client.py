@@ -4,50 +4,19 @@ import os
 import threading
 import time
 from collections.abc import Callable, Iterable
-from concurrent.futures import ThreadPoolExecutor
-from functools import partial
 from typing import Any, TypeVar
 
 import rclpy
-from rclpy.action import ActionClient
 from rclpy.executors import SingleThreadedExecutor
 from rclpy.node import Node
 
 from ladi_ros.action import Inspect
 from ladi_ros.errors import LadiError
-from ladi_ros.ros import environment, qos
+from ladi_ros.ros import environment, internals, qos
+from ladi_ros.ros.goals import Goal
 from ladi_ros.ros.roll_call import Responder
 
 T = TypeVar("T")
-
-
-class ThreadSafeActionClient(ActionClient):
-    """rclpy notes a request only after sending it, so another thread can take a quick answer first, and drop it."""
-
-    def __init__(self, *args: Any) -> None:
-        self._sending = threading.RLock()
-        super().__init__(*args)
-
-    def send_goal_async(self, *args: Any, **options: Any) -> Any:
-        return self._send(partial(super().send_goal_async, *args, **options))
-
-    def _get_result_async(self, goal: Any) -> Any:
-        return self._send(partial(super()._get_result_async, goal))
-
-    def _cancel_goal_async(self, goal: Any) -> Any:
-        return self._send(partial(super()._cancel_goal_async, goal))
-
-    def _send(self, send: Callable[[], Any]) -> Any:
-        def locked() -> Any:
-            with self._sending:
-                return send()
-
-        with ThreadPoolExecutor(1) as aside:  # Ctrl-C strikes the main thread, and must not part the two steps
-            return aside.submit(locked).result()
-
-    def take_data(self) -> Any:
-        with self._sending:
-            return super().take_data()
 
 
 class Client:
@@ -61,8 +30,8 @@ class Client:
         self._context = rclpy.Context()
         self._context.init(args=[], domain_id=domain, initialize_logging=False)
         self.node = Node(f"client_{os.getpid()}", namespace=namespace, context=self._context, enable_rosout=False)
-        environment.widen_sockets()
-        self.action = ThreadSafeActionClient(self.node, Inspect, "inspect")
+        internals.widen_sockets()
+        self.action = internals.ThreadSafeActionClient(self.node, Inspect, "inspect")
         self._renew_responder()
         self._services: dict[str, Any] = {}
         self._executor = SingleThreadedExecutor(context=self._context)
@@ -83,7 +52,7 @@ class Client:
         self.node.destroy_node()
         self._context.try_shutdown()
 
-    def wait(self, condition: Callable[[], T], what: str = "a condition", seconds: float = 120.0) -> T:
+    def wait(self, condition: Callable[[], T | None], what: str = "a condition", seconds: float = 120.0) -> T:
         """The condition's first true value."""
         deadline = time.monotonic() + seconds
         while not (value := condition()):
@@ -131,19 +100,18 @@ class Client:
 
     def send_goal(self, on_stage: Callable[[str], object] = lambda stage: None, **fields: Any) -> Any:
         """The handle of an inspect goal that the cell has accepted."""
-        self.wait_for_nodes(["cell"])
-        sent = self.action.send_goal_async(Inspect.Goal(**fields), lambda message: on_stage(message.feedback.stage))
-        goal = self.result(sent, "the cell's answer")
-        if not goal.accepted:
-            raise LadiError("the cell is busy with another hide")
-        return goal
+        return self.wait(self._goal(on_stage, fields).accepted, "the cell's answer")
 
     def inspect(self, on_stage: Callable[[str], object] = lambda stage: None, **fields: Any) -> Inspect.Result:
-        return self.result(self.send_goal(on_stage, **fields).get_result_async(), "the inspection", 600.0).result
+        return self.wait(self._goal(on_stage, fields).result, "the inspection", 600.0)
 
     def result(self, future: Any, what: str = "an answer", seconds: float = 120.0) -> Any:
         self.wait(future.done, what, seconds)
         return future.result()
+
+    def _goal(self, on_stage: Callable[[str], object], fields: dict[str, Any]) -> Goal:
+        self.wait_for_nodes(["cell"])
+        return Goal(self.action, on_stage, **fields)
 
     def _renew_responder(self) -> None:
         """A roll call vouches only for what was made before its responder."""

@@ -14,6 +14,7 @@ from ladi_ros.bags.frames import Frame
 from ladi_ros.bags.plan import Shot
 from ladi_ros.bags.replaying import Inspected, NotInspected
 from ladi_ros.bags.topics import IMAGE
+from ladi_ros.config.nodes import VISION
 from ladi_ros.errors import LadiError
 from ladi_ros.files import write_whole
 from ladi_ros.msg import Failure, HideMap, TableImage
@@ -22,7 +23,6 @@ from ladi_ros.ros.client import Client
 from ladi_ros.ros.processes import Processes
 from ladi_ros.srv import Announce
 
-NODES = ("preprocessing", "segmentation", "postprocessing")
 RECIPE = "replayed"
 TIME_LIMIT_S = 600.0
 
@@ -41,7 +41,7 @@ class Feeder:
         node.create_subscription(Failure, "failure", self._hear, qos.EVENTS)
         self._frames = {name: client.publisher(Image, f"{name}/image_raw") for name in cameras}
         self._infos = {name: client.publisher(CameraInfo, f"{name}/camera_info") for name in cameras}
-        client.wait_for_nodes(NODES)
+        client.wait_for_nodes(VISION)
         if node.count_publishers("table") > 1:
             raise LadiError(f"other nodes are at work in {node.get_namespace()}; use another ROS_DOMAIN_ID")
 
@@ -88,7 +88,7 @@ def private_nodes(folder: Path) -> Iterator[Callable[[Shot], Inspected]]:
                 # The namespace keeps us apart even from a cell that happens to use the same domain.
                 processes = running.enter_context(Processes(folder / "logs", f"replay_{os.getpid()}"))
                 given = {**shot.parameters, "segmentation": {"recipes": folder / "recipes"}}
-                for name in NODES:
+                for name in VISION:
                     processes.start(name, given[name])
                 client = running.enter_context(Client(processes.namespace, processes.domain, processes.check))
                 feeder, parameters = Feeder(client, list(shot.frames), folder / "recipes"), shot.parameters

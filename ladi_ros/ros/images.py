@@ -7,7 +7,7 @@ from sensor_msgs.msg import CompressedImage, Image
 from std_msgs.msg import Header
 
 from ladi_ros.errors import LadiError
-from ladi_ros.ros import qos
+from ladi_ros.ros import internals, qos
 
 # ROS names a Bayer pattern by its first two rows, and OpenCV by the pixels at (1, 1) and (1, 2).
 BAYER = {
@@ -71,8 +71,7 @@ def to_message(array: np.ndarray, header: Header, encoding: str | None = None) -
     height, width = array.shape[:2]
     encoding = encoding or f"{'mono' if array.ndim == 2 else 'bgr'}{8 * array.itemsize}"
     message = Image(header=header, height=height, width=width, encoding=encoding, step=array.nbytes // height)
-    # The public setter copies the frame. The generated C code reads any buffer.
-    message._data = array.data.cast("B")
+    internals.share_data(message, array.data)
     return message
 
 

@@ -3,12 +3,13 @@
 import re
 import threading
 import time
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from rclpy.client import Client
 
 from ladi_ros.config.node_settings import TimeLimits
+from ladi_ros.config.nodes import CELL
 from ladi_ros.msg import Capture, Failure, HideMap
 from ladi_ros.ros.messages import header
 from ladi_ros.ros.roll_call import Call, Responder
@@ -55,15 +56,15 @@ class Job:
     def failed(self, stage: str, code: str, text: str) -> Failed:
         return Failed(Failure(header=header(self.capture), capture=self.capture, stage=stage, code=code, text=text))
 
-    def call_roll(self, responder: Responder, stages: Mapping[str, str], optional: Sequence[str] = ()) -> str:
-        """Wait until each of these nodes reaches the ones after it. `stages` says what fails without each.
+    def call_roll(self, responder: Responder, nodes: Sequence[str], optional: Sequence[str] = ()) -> str:
+        """Wait until each of these nodes reaches the ones after it.
 
         The optional nodes come last, and the first of them that does not answer is returned.
         """
-        call = responder.call([*stages, *optional])
+        call = responder.call([*nodes, *optional])
         self._wait(lambda: not call.missing(), time.monotonic() + self._limits.connect_s)
-        if (absent := call.missing()) in stages:
-            raise self._unavailable(stages[absent], re.sub("(.*)/camera_driver", r"camera \1", absent))
+        if (absent := call.missing()) in nodes:
+            raise self._unavailable(CELL[absent.split("/")[-1]], re.sub("(.*)/camera_driver", r"camera \1", absent))
         self._roll_calls.append(call)
         # A twin may answer just after the roll is complete, so the earlier calls are looked at again.
         for twin in filter(None, (call.doubled() for call in self._roll_calls)):

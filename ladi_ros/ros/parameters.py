@@ -1,6 +1,5 @@
 """ROS parameters, declared from a settings dataclass."""
 
-import dataclasses
 import json
 from collections.abc import Sequence
 from pathlib import Path
@@ -9,23 +8,17 @@ from typing import Any
 from rcl_interfaces.msg import FloatingPointRange, IntegerRange, ParameterDescriptor
 from rclpy.node import Node
 
-from ladi_ros.config.settings import Rule, describe, fill, nest
+from ladi_ros.config.settings import Rule, describe, from_parameters
 from ladi_ros.config.yaml_files import read_yaml
 from ladi_ros.errors import LadiError
-
-# Set once for the whole cell, so nodes with no use for them get them too.
-SHARED = {"cameras", "calibration"}
-BUILT_IN = {"use_sim_time", "start_type_description_service", "qos_overrides"}
 
 
 def declare(node: Node, kind: Any) -> Any:
     """Check the node's overrides against a settings dataclass, and declare the result as read-only parameters."""
-    ignored = BUILT_IN | (SHARED - {field.name for field in dataclasses.fields(kind)})
-    given = {name: value for name, value in values(node).items() if name.split(".")[0] not in ignored}
-    settings = fill(kind, nest(given))
-    for name in given:
-        node.undeclare_parameter(name)
+    settings = from_parameters(kind, values(node))
     for name, value, rule in describe(settings):
+        if node.has_parameter(name):
+            node.undeclare_parameter(name)
         node.declare_parameter(name, _plain(value), _descriptor(value, rule), ignore_override=True)
     return settings
 

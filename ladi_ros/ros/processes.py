@@ -1,6 +1,5 @@
 """Nodes as child processes, on a DDS domain of their own that stays on this PC."""
 
-import json
 import os
 import random
 import signal
@@ -16,6 +15,7 @@ from typing import Any
 
 from ament_index_python import get_package_prefix, get_package_share_directory
 
+from ladi_ros.config.cell_file import write_cell_file
 from ladi_ros.errors import LadiError
 
 # Clear of the low numbers that people choose, and of the domains whose ports Linux also hands out.
@@ -76,9 +76,7 @@ class Processes:
         namespace, executable = full_name.rsplit("/", 1)
         stem = name.replace("/", ".")
         if parameters:
-            files = [*files, self.folder / f"{stem}.yaml"]
-            text = json.dumps({full_name: {"ros__parameters": parameters}}, default=str, ensure_ascii=False, indent=1)
-            files[-1].write_text(text, encoding="utf-8")
+            files = [*files, write_cell_file(self.folder / f"{stem}.yaml", {name: parameters})]
         command = [sys.executable, f"{get_package_prefix('ladi_ros')}/lib/ladi_ros/{executable}", "--ros-args"]
         for source, target in {"__ns": namespace or "/", **(remappings or {})}.items():
             command += ["--remap", f"{source}:={target}"]

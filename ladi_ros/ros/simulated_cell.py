@@ -4,8 +4,8 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from ladi_ros.config.settings import fill
-from ladi_ros.config.yaml_files import read_yaml
+from ladi_ros.config.cell_file import CellFile
+from ladi_ros.config.nodes import CELL, with_cameras
 from ladi_ros.devices.cameras.settings import CameraSettings
 from ladi_ros.devices.cameras.simulated import simulated_hide
 from ladi_ros.errors import LadiError
@@ -27,22 +27,14 @@ class SimulatedCell:
         self.config = config_file("simulation.yaml")
         self.calibration_file = calibration or config_file("simulated_calibration.yaml")
         self.calibration = load_calibration(self.calibration_file)
-        self._camera = fill(CameraSettings, read_yaml(self.config)["/**/camera_driver"]["ros__parameters"])
-        optics = {"calibration": self.calibration_file}
+        self._camera = CellFile(self.config).settings(CameraSettings, "camera_driver")
         # Each node's name, and the parameters that it gets on top of the configuration. Change them before start().
-        self.nodes: dict[str, dict[str, Any]] = {
-            "cell": {},
-            "lighting_control": {},
-            **{f"{name}/camera_driver": dict(optics) for name in self.calibration.cameras},
-            "preprocessing": dict(optics),
-            "segmentation": {"recipes": self.folder / "recipes"},
-            "postprocessing": {},
-            "cutter_interface": {
-                "output_folder": self.folder,
-                "hot_folder": self.folder / "cutter",
-                "store_folder": self.folder / "store",
-            },
-        }
+        names = with_cameras(CELL, self.calibration.cameras)
+        self.nodes: dict[str, dict[str, Any]] = {name: {"calibration": self.calibration_file} for name in names}
+        self.nodes["segmentation"]["recipes"] = self.folder / "recipes"
+        self.nodes["cutter_interface"].update(
+            output_folder=self.folder, hot_folder=self.folder / "cutter", store_folder=self.folder / "store"
+        )
 
     def start(self, more: Mapping[str, Mapping[str, Any]] | None = None) -> None:
         """Start the nodes, with more nodes or parameters if given, and wait until all are running."""

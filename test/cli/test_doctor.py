@@ -8,7 +8,7 @@ from devices.lights.peers import ModbusPeer
 from ladi_ros.cli import doctor
 from ladi_ros.cli.main import main
 from ladi_ros.config.cell_file import CellFile
-from ladi_ros.config.cell_sections import NODES
+from ladi_ros.config.nodes import NODES
 from ladi_ros.devices.cameras.rig import simulated_calibration
 from ladi_ros.devices.cameras.settings import CameraSettings
 from ladi_ros.devices.cutters.settings import LinkSettings
@@ -95,7 +95,7 @@ def test_an_empty_file_is_no_simulated_cell(tmp_path, monkeypatch, capsys):
 
 def test_every_node_with_settings_may_have_a_section():
     declaring = {path.stem for path in (ROOT / "ladi_ros/nodes").glob("*.py") if "self.declare(" in path.read_text()}
-    assert declaring == {*NODES, "camera_driver"}
+    assert declaring == set(NODES)
 
 
 def test_the_file_as_shipped_reaches_for_no_device(tmp_path, monkeypatch, capsys):

@@ -1,0 +1,80 @@
+"""Every workaround that reaches beneath rclpy's public interface. Check each when moving to another ROS release."""
+
+import ctypes
+import os
+import socket
+import threading
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from rclpy.action import ActionClient
+from rclpy.executors import Executor, MultiThreadedExecutor
+
+RECEIVE_BUFFER = 2**23  # or net.core.rmem_max, if that is less
+M_TRIM_THRESHOLD, M_MMAP_MAX, M_ARENA_MAX = -1, -4, -8  # from glibc's malloc.h
+
+
+def share_data(message: Any, data: memoryview) -> None:
+    """The public setter of `data` copies the frame. The generated C code reads any buffer."""
+    message._data = data.cast("B")
+
+
+def finish_callbacks(executor: Executor) -> None:
+    """rclpy's own shutdown() does not wait for callbacks, which would then switch on what close() has switched off."""
+    if isinstance(executor, MultiThreadedExecutor):
+        executor._executor.shutdown()
+
+
+def widen_sockets() -> None:
+    """Call once a node exists. For LOCALHOST discovery ROS makes the UDP transport itself, with small buffers."""
+    for link in Path("/proc/self/fd").iterdir():
+        with suppress(OSError):
+            if link.is_socket():
+                with socket.socket(fileno=os.dup(int(link.name))) as copy:
+                    if copy.proto == socket.IPPROTO_UDP:
+                        copy.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, RECEIVE_BUFFER)
+
+
+def reuse_freed_memory(overlaps_frames: bool) -> None:
+    """rclpy copies a frame three times on arrival, and fresh pages for each copy cost more than the copy.
+
+    A node that works on one frame while the next arrives gives them back instead, or gaps add 400 MB to its heap.
+    """
+    mallopt = ctypes.CDLL(None).mallopt
+    mallopt(M_ARENA_MAX, 1)  # or each thread would keep as much as it has ever needed
+    if not overlaps_frames:
+        mallopt(M_MMAP_MAX, 0)
+        mallopt(M_TRIM_THRESHOLD, 2**30)
+
+
+class ThreadSafeActionClient(ActionClient):
+    """rclpy notes a request only after sending it, so another thread can take a quick answer first, and drop it."""
+
+    def __init__(self, *args: Any) -> None:
+        self._sending = threading.RLock()
+        super().__init__(*args)
+
+    def send_goal_async(self, *args: Any, **options: Any) -> Any:
+        return self._send(partial(super().send_goal_async, *args, **options))
+
+    def _get_result_async(self, goal: Any) -> Any:
+        return self._send(partial(super()._get_result_async, goal))
+
+    def _cancel_goal_async(self, goal: Any) -> Any:
+        return self._send(partial(super()._cancel_goal_async, goal))
+
+    def _send(self, send: Callable[[], Any]) -> Any:
+        def locked() -> Any:
+            with self._sending:
+                return send()
+
+        with ThreadPoolExecutor(1) as aside:  # Ctrl-C strikes the main thread, and must not part the two steps
+            return aside.submit(locked).result()
+
+    def take_data(self) -> Any:
+        with self._sending:
+            return super().take_data()
