@@ -13,6 +13,7 @@ from ladi_ros.errors import FAILED, INTERRUPTED, WRONG_USAGE, LadiError, UsageEr
 COMMANDS = {
     "demo": "run the whole cell on simulated hardware",
     "inspect": "turn pictures of hides into cutter files",
+    "locate": "find a stored hide in a new picture, and carry its map over",
     "teach": "make a recipe from a picture and sparse labels",
     "replay": "feed a bag through the nodes",
     "species": "train, use and evaluate species identification",
