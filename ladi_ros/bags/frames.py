@@ -1,17 +1,15 @@
 """A bag's frames, sorted into captures by their stamps."""
 
-from collections import deque
-from collections.abc import Iterator, Mapping
+import math
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
-from itertools import chain
 from typing import Any
 
 from ladi_ros.bags.reading import Bag, Message
 from ladi_ros.bags.topics import INFO, info_topic
 from ladi_ros.errors import LadiError
-
-MOST_WAITING = 8  # of each camera: frames are large
+from ladi_ros.imaging.pairing import FrameSet, Pairing
 
 
 @dataclass(frozen=True)
@@ -23,37 +21,28 @@ class Frame:
     fault: str = ""
 
 
-def frame_sets(bag: Bag, topics: Mapping[str, str], tolerance_s: float) -> Iterator[dict[str, Frame]]:
-    """Each frame is in exactly one set, by its camera. A set lacks the cameras whose frames are not in the bag."""
-    queues: dict[str, deque[Frame]] = {camera: deque() for camera in topics}
-    last = -1
-    for arrival in chain(_frames(bag, topics), [None]):
-        if arrival:
-            queues[arrival[0]].append(arrival[1])
-        while cameras := _next_set(queues, last, tolerance_s * 1e9, more_may_come=bool(arrival)):
-            last = queues[cameras[0]][0].stamp
-            yield {camera: queues[camera].popleft() for camera in cameras}
+def frame_sets(
+    bag: Bag, topics: Mapping[str, str], announced: Iterable[int], tolerance_s: float, timeout_s: float
+) -> Iterator[dict[str, Frame]]:
+    """Frames by camera, as the line paired them. A set lacks the cameras whose frames are not in the bag."""
+    ended: list[dict[str, Frame]] = []
+    now = 0.0
 
+    def end(frames: FrameSet, _: str = "") -> None:
+        ended.extend(filter(None, [frames.frames]))
 
-def _next_set(queues: dict[str, deque[Frame]], last: int, tolerance: float, more_may_come: bool) -> list[str]:
-    """The cameras whose first frames make the next capture, oldest first. None while that is not yet known."""
-    stamps = {camera: queue[0].stamp for camera, queue in queues.items() if queue}
-    # A stamp that is not past the last capture's starts the bag's next loop, and so comes later.
-    cameras = sorted(stamps, key=lambda camera: (stamps[camera] <= last, stamps[camera]))
-    if not cameras:
-        return []
-    oldest, newest = stamps[cameras[0]], stamps[cameras[-1]]
-    following = [frame.stamp for frame in queues[cameras[0]]][1:2]
-    can_wait = more_may_come and max(map(len, queues.values())) <= MOST_WAITING
-    # A repeated stamp is a new capture, whose frames must not complete an earlier one.
-    if len(cameras) < len(queues) and can_wait and following != [oldest]:
-        return []
-    gap = abs(newest - oldest)
-    if 0 < gap <= tolerance and can_wait and not following:
-        return []  # the oldest frame's successor may be the better partner
-    if gap <= tolerance and not (following and abs(newest - following[0]) < gap):
-        return cameras
-    return [camera for camera in cameras if abs(stamps[camera] - oldest) <= min(tolerance, gap / 2)]
+    pairing = Pairing(list(topics), tolerance_s, timeout_s, end, end, lambda: now)
+    for stamp in announced:
+        pairing.expect(stamp, True, math.inf)
+    for camera, frame in _frames(bag, topics):
+        now = frame.message.time / 1e9
+        pairing.expire()
+        pairing.add(camera, frame.stamp, frame)
+        while ended:
+            yield ended.pop(0)
+    now = math.inf
+    pairing.expire()
+    yield from ended
 
 
 def _frames(bag: Bag, topics: Mapping[str, str]) -> Iterator[tuple[str, Frame]]:

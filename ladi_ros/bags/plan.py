@@ -12,8 +12,7 @@ from ladi_ros.bags.recording import FORMAT_TOPIC, Job, Recording
 from ladi_ros.bags.topics import choose_cell, choose_topics, image_topics
 from ladi_ros.errors import LadiError, UsageError
 from ladi_ros.export.names import file_stem
-
-PAIRING_TOLERANCE_S = 0.1
+from ladi_ros.imaging.settings import PreprocessingSettings
 
 
 @dataclass(frozen=True)
@@ -60,7 +59,6 @@ class Plan:
             self._recording = recording = Recording(bag, None, folder)
         if not (has_scale or recording.in_force("calibration") or recording.parameter("preprocessing", "mm_per_px")):
             raise UsageError(f"{bag.path} carries no calibration for these frames: give --mm-per-px or --calibration")
-        self._tolerance_s = recording.parameter("preprocessing", "pairing_tolerance_s") or PAIRING_TOLERANCE_S
         self._stems: Counter[str] = Counter()
         self.jobs = recording.jobs
 
@@ -70,7 +68,9 @@ class Plan:
         for recorded in self.jobs.values():
             jobs[recorded.stamp].append(recorded)
         unfinished: Shot | None = None
-        for frames in frame_sets(self.bag, self.topics, self._tolerance_s):
+        announced = [job.stamp for job in self.jobs.values() if job.hide_id or job.image_only]
+        limits = map(self._recorded, ("pairing_tolerance_s", "frame_timeout_s"))
+        for frames in frame_sets(self.bag, self.topics, announced, *limits):
             first = next(iter(frames.values()))
             known = (jobs[frame.stamp].popleft() for frame in frames.values() if jobs.get(frame.stamp))
             job = next(known, None) or self._unannounced(first)
@@ -108,6 +108,11 @@ class Plan:
             "preprocessing": {"cameras": list(self.topics), **scale},
             "postprocessing": {} if margin is None else {"margin_mm": margin},
         }
+
+    def _recorded(self, setting: str, time: int = 0) -> Any:
+        """One of preprocessing's settings, or its default."""
+        value = self._recording.parameter("preprocessing", setting, time)
+        return getattr(PreprocessingSettings, setting) if value is None else value
 
     def _unannounced(self, frame: Frame) -> Job:
         recipe = self._recording.parameter("segmentation", "default_recipe", frame.message.time)

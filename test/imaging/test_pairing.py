@@ -14,6 +14,7 @@ class Pairs(pairing.Pairing):
             timeout_s=20,
             complete=lambda done: self.ends.append((done.job, done.frames["left"], done.frames["right"])),
             fail=lambda failed, text: self.ends.append((failed.job, text)),
+            clock=lambda: self.now,
         )
 
     def wait(self, seconds):
@@ -22,17 +23,15 @@ class Pairs(pairing.Pairing):
 
 
 @pytest.fixture
-def pairs(monkeypatch):
-    pairs = Pairs()
-    monkeypatch.setattr(pairing, "monotonic", lambda: pairs.now)
-    return pairs
+def pairs():
+    return Pairs()
 
 
 def test_frames_pair_with_the_nearest_stamp_within_the_tolerance(pairs):
-    for camera, stamp in (("left", 1000), ("left", 1080), ("right", 1070), ("right", 1010), ("right", 1500)):
+    for camera, stamp in (("left", 1000), ("left", 1080), ("right", 1010), ("right", 1070), ("right", 1500)):
         pairs.add(camera, stamp * MS, stamp)
     pairs.wait(21)
-    assert pairs.ends == [(None, 1080, 1070), (None, 1000, 1010), (None, "no frame came from camera left in time")]
+    assert pairs.ends == [(None, 1000, 1010), (None, 1080, 1070), (None, "no frame came from camera left in time")]
 
 
 def test_a_job_gets_its_own_frames(pairs):
@@ -77,3 +76,14 @@ def test_frames_do_not_pile_up_behind_a_dead_camera(pairs):
     for second in range(1, 11):
         pairs.add("left", second * 1000 * MS, second)
     assert len(pairs.ends) == 10 - pairing.MOST_WAITING
+
+
+def test_streamed_frames_neither_answer_a_job_nor_push_it_out(pairs):
+    pairs.expect(5000 * MS, "job", 60)
+    pairs.add("right", 4990 * MS, "streamed")
+    pairs.add("left", 5000 * MS, "triggered")
+    for stamp in range(5010, 7000, 200):
+        pairs.add("left", stamp * MS, "streamed")
+    pairs.add("right", 6810 * MS, "streamed")
+    pairs.add("right", 5000 * MS, "triggered")
+    assert [end for end in pairs.ends if end[0]] == [("job", "triggered", "triggered")]
