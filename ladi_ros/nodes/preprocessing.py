@@ -3,10 +3,7 @@
 from functools import partial
 
 import numpy as np
-from diagnostic_msgs.msg import DiagnosticStatus
-from rclpy.event_handler import SubscriptionEventCallbacks
-from rclpy.qos import QoSProfile, ReliabilityPolicy
-from rclpy.subscription import Subscription
+from rclpy.qos import qos_profile_sensor_data
 from rclpy.time import Time
 from sensor_msgs.msg import CameraInfo, Image
 
@@ -20,8 +17,6 @@ from ladi_ros.msg import Capture, Document, Failure, Progress, TableImage
 from ladi_ros.ros import images, messages, qos
 from ladi_ros.ros.base import LadiNode, Stage, run
 from ladi_ros.srv import Announce, GetTable
-
-BEST_EFFORT = QoSProfile(depth=qos.FRAMES.depth, reliability=ReliabilityPolicy.BEST_EFFORT)
 
 
 class Preprocessing(LadiNode):
@@ -45,27 +40,14 @@ class Preprocessing(LadiNode):
         self._stage = Stage(self, Progress.PREPROCESSING)
         self._tables = self.create_publisher(TableImage, "table", qos.FRAMES)
         self._view = images.View(self, "table_image")
-        self._frames = {name: self._subscribe(name) for name in settings.cameras}
         for name in settings.cameras:
-            self.create_subscription(CameraInfo, f"{name}/camera_info", partial(self._note_lens, name), BEST_EFFORT)
+            images.subscribe_to_camera(self, Image, f"{name}/image_raw", partial(self._add, name))
+            note_lens = partial(self._note_lens, name)
+            self.create_subscription(CameraInfo, f"{name}/camera_info", note_lens, qos_profile_sensor_data)
         self.create_subscription(Failure, "failure", self._forget, qos.EVENTS)
         self.create_timer(0.2, self._pairing.expire)
         self.serve(Announce, "expect_frames", self._expect, diagnose=False)
         self.serve(GetTable, "get_table", self._get_table, diagnose=False)
-
-    def _subscribe(self, name: str) -> Subscription:
-        events = SubscriptionEventCallbacks(incompatible_qos=lambda _: self._accept_best_effort(name))
-        return self.create_subscription(
-            Image, f"{name}/image_raw", partial(self._add, name), qos.FRAMES, event_callbacks=events
-        )
-
-    def _accept_best_effort(self, name: str) -> None:
-        """A reliable subscription hears nothing from a best-effort publisher, as most camera drivers are."""
-        self.destroy_subscription(self._frames[name])
-        self._frames[name] = self.create_subscription(Image, f"{name}/image_raw", partial(self._add, name), BEST_EFFORT)
-        text = f"{name}/image_raw is published best-effort, so frames can be lost unnoticed; publish it reliably"
-        self.get_logger().warning(text)
-        self.report(DiagnosticStatus.WARN, text, name)
 
     def _expect(self, request: Announce.Request, _: Announce.Response) -> None:
         self._pairing.expect(messages.nanoseconds(request.capture.stamp), request.capture, request.time_limit)

@@ -8,8 +8,7 @@ from typing import Any
 
 from ament_index_python import get_package_share_directory
 from diagnostic_msgs.msg import DiagnosticStatus
-from rclpy.event_handler import SubscriptionEventCallbacks
-from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
+from rclpy.qos import DurabilityPolicy, QoSProfile
 from rclpy.serialization import deserialize_message
 from sensor_msgs.msg import CameraInfo, Image
 
@@ -17,7 +16,7 @@ from ladi_ros import msg
 from ladi_ros.bags.settings import RecorderSettings
 from ladi_ros.bags.writing import BagWriter, Topic
 from ladi_ros.errors import LadiError
-from ladi_ros.ros import qos
+from ladi_ros.ros import images, qos
 from ladi_ros.ros.base import LadiNode, run
 
 EVENTS = {
@@ -39,7 +38,6 @@ class Recorder(LadiNode):
         definitions = Path(get_package_share_directory("ladi_ros")) / "msg"
         self._bag = BagWriter(settings, definitions)
         self._last_heard = time.monotonic()
-        self._cameras: dict[str, Any] = {}
         self.report(DiagnosticStatus.OK, f"recording to {settings.bag}")
         for name in ("calibration", "recipe", "parameters", *(f"{camera}/parameters" for camera in settings.cameras)):
             self._record(msg.Document, name, LATCHED, self._write_document)
@@ -57,23 +55,17 @@ class Recorder(LadiNode):
             self.executor.spin_once(timeout_sec=self._last_heard + QUIET_S - now)
         self._guarded(self._bag.close)
 
-    def _record(self, kind: Any, name: str, profile: QoSProfile, write: Callable, **options: Any) -> Any:
+    def _record(self, kind: Any, name: str, profile: QoSProfile, write: Callable) -> None:
         latched = profile.durability == DurabilityPolicy.TRANSIENT_LOCAL
-        # Without the cell's namespace: a bag is the same wherever it was recorded.
-        topic = Topic(f"/{name}", f"{kind.__module__.split('.')[0]}/msg/{kind.__name__}", latched)
-        return self.create_subscription(
-            kind, name, lambda raw: self._guarded(partial(write, topic, raw)), profile, raw=True, **options
-        )
+        self.create_subscription(kind, name, self._writer(kind, name, write, latched), profile, raw=True)
 
     def _record_camera(self, kind: Any, name: str, write: Callable) -> None:
-        def accept_best_effort(_: object) -> None:
-            self.destroy_subscription(self._cameras[name])
-            profile = QoSProfile(depth=FRAMES_WAITING, reliability=ReliabilityPolicy.BEST_EFFORT)
-            self._cameras[name] = self._record(kind, name, profile, write)
-            self.get_logger().warning(f"{name} is published best-effort, so the bag can lack some of its messages")
+        images.subscribe_to_camera(self, kind, name, self._writer(kind, name, write), FRAMES_WAITING, raw=True)
 
-        events = SubscriptionEventCallbacks(incompatible_qos=accept_best_effort)
-        self._cameras[name] = self._record(kind, name, QoSProfile(depth=FRAMES_WAITING), write, event_callbacks=events)
+    def _writer(self, kind: Any, name: str, write: Callable, latched: bool = False) -> Callable[[bytes], None]:
+        # Without the cell's namespace: a bag is the same wherever it was recorded.
+        topic = Topic(f"/{name}", f"{kind.__module__.split('.')[0]}/msg/{kind.__name__}", latched)
+        return lambda raw: self._guarded(partial(write, topic, raw))
 
     def _write_document(self, topic: Topic, raw: bytes) -> None:
         node = deserialize_message(raw, msg.Document).name if topic.name.endswith("/parameters") else ""

@@ -1,13 +1,20 @@
 """All conversion between image messages and arrays."""
 
+from collections.abc import Callable
+from typing import Any
+
 import cv2
 import numpy as np
+from diagnostic_msgs.msg import DiagnosticStatus
+from rclpy.event_handler import SubscriptionEventCallbacks
 from rclpy.node import Node
+from rclpy.qos import QoSProfile, ReliabilityPolicy
 from sensor_msgs.msg import CompressedImage, Image
 from std_msgs.msg import Header
 
 from ladi_ros.errors import LadiError
 from ladi_ros.ros import internals, qos
+from ladi_ros.ros.base import LadiNode
 
 # ROS names a Bayer pattern by its first two rows, and OpenCV by the pixels at (1, 1) and (1, 2).
 BAYER = {
@@ -88,6 +95,23 @@ class View:
     def show(self, image: Image) -> None:
         if self.watched:
             self._publisher.publish(image)
+
+
+def subscribe_to_camera(
+    node: LadiNode, kind: Any, topic: str, callback: Callable, depth: int = qos.FRAMES.depth, **options: Any
+) -> None:
+    """Reliably if the publisher allows. Most camera drivers are best-effort, which a reliable reader never hears."""
+
+    def accept_best_effort(_: object) -> None:
+        node.destroy_subscription(reliable)
+        profile = QoSProfile(depth=depth, reliability=ReliabilityPolicy.BEST_EFFORT)
+        node.create_subscription(kind, topic, callback, profile, **options)
+        text = f"{topic} is published best-effort, so its messages can be lost unnoticed; publish it reliably"
+        node.get_logger().warning(text)
+        node.report(DiagnosticStatus.WARN, text, topic)
+
+    events = SubscriptionEventCallbacks(incompatible_qos=accept_best_effort)
+    reliable = node.create_subscription(kind, topic, callback, depth, event_callbacks=events, **options)
 
 
 def _decompress(message: CompressedImage) -> tuple[np.ndarray, int | None]:

@@ -2,10 +2,10 @@
 
 import numpy as np
 from ladi_ros.msg import Failure, TableImage
+from rclpy.qos import qos_profile_sensor_data
 from sensor_msgs.msg import Image
 from std_msgs.msg import Header
 
-from ladi_ros.nodes.preprocessing import BEST_EFFORT
 from ladi_ros.ros import images, qos
 
 PICTURE = np.random.default_rng(0).integers(0, 256, (48, 64, 3), np.uint8)
@@ -25,6 +25,6 @@ def test_plain_frames_pass_unchanged_and_each_is_a_capture(graph):
     assert "cannot be read from 10 bytes" in graph.wait(lambda: failures)[0].text
 
     graph.destroy(camera)
-    camera = graph.publisher(Image, "camera/image_raw", BEST_EFFORT)
+    camera = graph.publisher(Image, "camera/image_raw", qos_profile_sensor_data)
     graph.wait(lambda: len(tables) > 2 or camera.publish(images.to_message(PICTURE, Header())))
     assert "best-effort" in graph.processes.nodes["preprocessing"].output()
