@@ -10,16 +10,14 @@ from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 from typing import Any
-from urllib.parse import quote
 
 from rosbags.interfaces import Connection
 from rosbags.rosbag2.reader import zstd
-from rosbags.rosbag2.storage_mcap import McapReader
-from rosbags.rosbag2.storage_sqlite3 import Sqlite3Reader
 from rosbags.typesys import Stores, get_types_from_msg, get_typestore
 from rosbags.typesys.store import Typestore
 
 from ladi_ros.bags import mcap_repair
+from ladi_ros.bags.storage import McapReader, SqliteReader
 from ladi_ros.config.yaml_files import read_yaml
 from ladi_ros.errors import LadiError
 
@@ -108,11 +106,11 @@ class Bag:
         mended: Any = mcap_repair.Mended(plain, tear)
         return McapReader(mended) if tear > len(mcap_repair.MAGIC) else None
 
-    def _sqlite(self, file: Path, plain: Path) -> Sqlite3Reader:
+    def _sqlite(self, file: Path, plain: Path) -> SqliteReader:
         journal = plain.with_name(f"{plain.name}-wal")
         if journal.exists() and journal.stat().st_size:
             self.faults[file] = f"{journal} holds messages that are not in the bag yet; run `ros2 bag reindex` on it"
-        return Sqlite3Reader(Path(quote(bytes(plain.resolve(strict=True)))))  # the reader puts the path into a URI
+        return SqliteReader(plain)
 
 
 def listed_files(folder: Path) -> list[Path]:

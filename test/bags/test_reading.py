@@ -1,10 +1,13 @@
 import shutil
+import sqlite3
 import tracemalloc
+from contextlib import closing
 from pathlib import Path
 
 import numpy as np
 import pytest
 from bags.making import image, make, write_bag
+from rosbags.rosbag2 import storage_mcap
 
 from ladi_ros.bags.reading import Bag
 from ladi_ros.errors import LadiError
@@ -33,6 +36,22 @@ def test_every_storage_and_compression_reads_as_a_folder_and_as_a_file(tmp_path,
         bag = Bag(path)
         assert stamps(bag) == [1, 2, 3]
         assert (bag.counts, bag.faults) == ({TOPIC: 3, "/chat": 1}, {})
+
+
+@pytest.mark.parametrize("storage", ["MCAP", "SQLITE3"])
+@pytest.mark.parametrize("encoding", ["unknown", ""])
+def test_a_type_that_rosbag2_could_not_resolve_costs_nothing(tmp_path, monkeypatch, storage, encoding):
+    def spoiled(bio, schema, write=storage_mcap.write_schema):
+        write(bio, schema._replace(encoding=encoding, data="") if "String" in schema.name else schema)
+
+    monkeypatch.setattr(storage_mcap, "write_schema", spoiled)
+    folder = write_bag(tmp_path / "bag", [("/hidden", make("std_msgs/msg/String")), *frames(1, 2)], storage)
+    for file in folder.glob("*.db3"):
+        with closing(sqlite3.connect(file)) as database, database:
+            change = "UPDATE message_definitions SET encoding = ?, encoded_message_definition = ''"
+            database.execute(f"{change} WHERE topic_type LIKE '%String'", [encoding])
+    bag = Bag(folder)
+    assert (stamps(bag), bag.counts["/hidden"], bag.faults) == ([1, 2], 1, {})
 
 
 def split_bag(tmp_path, count, listed):
