@@ -13,6 +13,7 @@ from sensor_msgs.msg import CompressedImage, Image
 from std_msgs.msg import Header
 
 from ladi_ros.errors import LadiError
+from ladi_ros.imaging.picture import to_8_bits
 from ladi_ros.ros import internals, qos
 from ladi_ros.ros.base import LadiNode
 
@@ -39,15 +40,24 @@ ENCODINGS = {
     },
     **dict.fromkeys(("yuv422", "uyvy"), (1, 2, cv2.COLOR_YUV2BGR_UYVY)),
     **dict.fromkeys(("yuv422_yuy2", "yuyv"), (1, 2, cv2.COLOR_YUV2BGR_YUY2)),
+    "nv12": (1, 1, cv2.COLOR_YUV2BGR_NV12),
+    "nv21": (1, 1, cv2.COLOR_YUV2BGR_NV21),
 }
+TWO_PLANES = ("nv12", "nv21")  # half as many rows of colour follow those of brightness
 
 
 def to_array(message: Image) -> np.ndarray:
-    """The samples as they are, without the rows' padding and without a copy."""
+    """The samples (rows, columns) or (rows, columns, channels) as they are, without padding or a copy."""
     if message.encoding not in ENCODINGS:
-        raise LadiError(f"images of encoding {message.encoding!r} are not supported")
+        raise LadiError(f"images of encoding {message.encoding!r} are unsupported")
     size, channels, _ = ENCODINGS[message.encoding]
     height, width, step = message.height, message.width, message.step
+    if message.encoding in TWO_PLANES:
+        # Some drivers' step is a row's share of both planes.
+        height, step = (
+            height * 3 // 2,
+            step * 2 // 3 if len(message.data) == height * step >= 1.5 * height * width else step,
+        )
     if not height or not width or step < width * channels * size or len(message.data) < height * step:
         raise LadiError(
             f"a {width} × {height} {message.encoding} image with rows of {step} bytes "
@@ -59,13 +69,13 @@ def to_array(message: Image) -> np.ndarray:
 
 
 def to_bgr(message: Image | CompressedImage) -> np.ndarray:
-    """8-bit BGR. For bgr8 it shares the message's memory."""
+    """(rows, columns, BGR) of uint8. For bgr8 it shares the message's memory."""
     if hasattr(message, "format"):
         array, conversion = _decompress(message)
     else:
         array, conversion = to_array(message), ENCODINGS[message.encoding][2]
     if array.itemsize == 2:
-        array = (array >> 8).astype(np.uint8)
+        array = to_8_bits(array)
     try:
         return np.ascontiguousarray(array) if conversion is None else cv2.cvtColor(array, conversion)
     except cv2.error as error:

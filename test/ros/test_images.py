@@ -53,6 +53,14 @@ def test_yuv_red(encoding, pair):
     assert np.abs(images.to_bgr(message(samples, encoding)) - np.array([0, 0, 255])).max() <= 2
 
 
+@pytest.mark.parametrize(("encoding", "pair"), [("nv12", [90, 240]), ("nv21", [240, 90])])
+@pytest.mark.parametrize(("row", "step"), [(4, 4), (4, 6), (6, 6)], ids=["plain", "step of both planes", "padded"])
+def test_two_planes_of_red(encoding, pair, row, step):
+    data = bytes([81] * 4 * row + pair * row)
+    red = images.to_bgr(Image(height=4, width=4, step=step, encoding=encoding, data=data))
+    assert red.shape == (4, 4, 3) and np.abs(red - np.array([0, 0, 255])).max() <= 2
+
+
 @pytest.mark.parametrize(
     ("stored", "form", "expected"),
     [
@@ -74,6 +82,7 @@ def test_compressed(stored, form, expected):
         (Image(height=1, width=1, step=4, encoding="32FC1", data=b"1234"), "encoding '32FC1'"),
         (Image(height=2, width=2, step=6, encoding="bgr8", data=b"123456"), "from 6 bytes"),
         (Image(height=2, width=2, step=3, encoding="bgr8", data=b"123456"), "rows of 3 bytes"),
+        (Image(height=1, width=1, step=2, encoding="mono16", data=b"\xff\x0f"), "only 12 bits"),
         (Image(encoding="bgr8"), "0 × 0"),
         (CompressedImage(format="jpeg", data=b"no picture"), "cannot be decoded"),
         (CompressedImage(format="jpeg"), "cannot be decoded"),
