@@ -29,7 +29,8 @@ def measure_cell(table: Table, folder: Path, hides: list[Path], recipe: Path) ->
             cv2.imwrite(str(folder / name / hide.name), frame)
     (folder / "cell/recipes").mkdir(parents=True)
     shutil.copy(recipe, folder / "cell/recipes")
-    cameras = {f"{name}/camera_driver": {"driver": "folder", "folder": folder / name} for name in calibration.cameras}
+    served = {"driver": "folder", "allow_repeats": True}
+    cameras = {f"{name}/camera_driver": {**served, "folder": folder / name} for name in calibration.cameras}
     lights = {"lighting_control": {"settle_s": 0}}
 
     with Processes(folder / "logs") as processes, Client(domain=processes.domain, check=processes.check) as client:

@@ -11,7 +11,6 @@ from launch_ros.parameter_descriptions import ParameterValue
 from ladi_ros.config.cell_file import CellFile
 from ladi_ros.config.node_settings import CellSettings
 from ladi_ros.config.nodes import VISION
-from ladi_ros.devices.cameras.settings import check_drivers
 
 PIPELINE = ",".join([*VISION, "cutter_interface"])
 SWITCH = ["true", "false"]
@@ -52,8 +51,6 @@ def _processes(context: LaunchContext) -> list[Action]:
     file = CellFile(Path(arguments["config"]), str(cell).strip("/"))
     config, cameras = file.path, file.settings(CellSettings, "cell").cameras
     file.check_sections(cameras)
-    if "camera_driver" in names:
-        check_drivers(file, cameras)
     options = {
         "additional_env": {"ROS_AUTOMATIC_DISCOVERY_RANGE": arguments["discovery"]},
         "output": "screen",

@@ -89,7 +89,7 @@ class Soak:
         self.nodes = {
             "cell": {"time_limits": {name: seconds * args.slow for name, seconds in LIMITS.items()}},
             "lighting_control": {"driver": "simulated", "patterns": {"inspect": [100]}, "settle_s": 0.01},
-            "camera/camera_driver": {"driver": "folder", "folder": self.pictures},
+            "camera/camera_driver": {"driver": "folder", "folder": self.pictures, "allow_repeats": True},
             "preprocessing": {"mm_per_px": MM_PER_PX},
             "segmentation": {"recipes": folder / "recipes"},
             "postprocessing": {},

@@ -46,11 +46,15 @@ def prepare(args: argparse.Namespace, folder: Path) -> Replay:
         raise UsageError("--out must be another folder than --expect, whose results are to stay as they are")
     expectation = Expectation(args.expect) if args.expect else None
     (args.out / JUNIT).unlink(missing_ok=True)  # an earlier report must not pass for this run's
-    cameras = list(load_calibration(args.calibration).cameras) if args.calibration else []
+    calibration = load_calibration(args.calibration) if args.calibration else None
+    cameras = list(calibration.cameras) if calibration else []
     if args.recipe:
         load_recipe(args.recipe)
     overrides = Overrides(args.topic, args.calibration, cameras, args.mm_per_px, args.recipe, args.margin_mm)
     plan = Plan(Bag(args.bag), overrides, folder / "documents")
+    if calibration:
+        for camera, topic in plan.topics.items():
+            calibration.check_topic(camera, topic)
     args.out.mkdir(parents=True, exist_ok=True)
     return Replay(plan, args.out, expectation, args.tolerance_mm)
 

@@ -12,6 +12,7 @@ from ladi_ros.bags.recording import FORMAT_TOPIC, Job, Recording
 from ladi_ros.bags.topics import choose_cell, choose_topics, image_topics
 from ladi_ros.errors import LadiError, UsageError
 from ladi_ros.export.names import file_stem
+from ladi_ros.imaging.drift import reference_beside
 from ladi_ros.imaging.settings import PreprocessingSettings
 
 
@@ -39,13 +40,14 @@ class Shot:
     parameters: dict[str, dict[str, Any]] = field(default_factory=dict)
     recipe: Path | None = None
     recipe_name: str = ""
+    reference: Path | None = None  # of what stays fixed in the cameras' views
 
 
 class Plan:
     """`folder` is for the bag's documents."""
 
     def __init__(self, bag: Bag, overrides: Overrides, folder: Path) -> None:
-        self.bag, self._overrides = bag, overrides
+        self.bag, self._overrides, self._folder = bag, overrides, folder
         image_topics(bag)
         cell = choose_cell(bag, overrides.topics)
         self._recording = recording = Recording(bag, cell, folder)
@@ -101,6 +103,11 @@ class Plan:
         else:
             file = recording.document(digest or recording.in_force("calibration", time), "this capture's calibration")
             scale = {"calibration": str(file)}
+        if "calibration" in scale:  # the node learns in a copy, and leaves the user's reference alone
+            scale |= {
+                "reference": str(self._folder / "reference"),
+                "max_drift_mm": self._recorded("max_drift_mm", time),
+            }
         margin = overrides.margin_mm
         if margin is None:
             margin = recording.parameter("postprocessing", "margin_mm", time)
@@ -128,10 +135,18 @@ class Plan:
             if faults := [frame.fault for frame in frames.values() if frame.fault]:
                 raise LadiError(faults[0])
             shot.frames, shot.parameters, shot.recipe = frames, self.parameters(job), self._recipe(job)
+            shot.reference = self._reference(job)
             shot.recipe_name = self._overrides.recipe.stem if self._overrides.recipe else job.recipe
         except LadiError as error:
             shot.fault = str(error)
         return shot
+
+    def _reference(self, job: Job) -> Path | None:
+        beside = self._overrides.calibration and reference_beside(self._overrides.calibration)
+        if beside and beside.exists():
+            return beside
+        digest = self._recording.in_force("reference", job.time)
+        return digest and self._recording.document(digest, "its cameras' reference")
 
     def _recipe(self, job: Job) -> Path | None:
         if self._overrides.recipe or not job.recipe:

@@ -14,7 +14,8 @@ from ladi_ros.hide import Reason
 VERSION = 1
 FORMAT_TOPIC = "bag_format"
 DOCUMENT = "ladi_ros/msg/Document"
-DOCUMENTS = (FORMAT_TOPIC, "calibration", "recipe", "parameters")
+FILES = ("calibration", "reference", "recipe")
+DOCUMENTS = (FORMAT_TOPIC, *FILES, "parameters")
 EVENTS = ("progress", "hide_map", "failure", "outcome")
 UNCHECKED = Reason("species_unchecked", "The species was not checked: the bag ends before the answer.")
 
@@ -66,7 +67,7 @@ class Recording:
                 raise LadiError(f"{bag.path}: a message on {message.topic} is not as a cell records it") from error
 
     def in_force(self, what: str, time: int = 0) -> Any:
-        """A node's parameters, or the digest of "calibration" or "recipe NAME". None if the bag does not say."""
+        """A node's parameters, or the digest of "calibration", "reference" or "recipe NAME"; else None."""
         history = self._history.get(what) or [(0, None)]
         # What is latched can reach a recorder just after the first frames.
         return next((value for since, value in reversed(history) if since <= time), history[0][1])
@@ -85,7 +86,7 @@ class Recording:
         value: Any = hashlib.sha256(content).hexdigest()
         if value != document.digest:
             raise LadiError(f"{self._bag.path}: {document.name!r} on {message.topic} is damaged")
-        if topic in ("calibration", "recipe"):
+        if topic in FILES:
             (self._folder / value).write_bytes(content)
         else:
             value = dict(json.loads(content))

@@ -16,8 +16,10 @@ from ladi_ros.files import write_whole
 from ladi_ros.imaging.calibrating.board import MARGIN_MM, Board
 from ladi_ros.imaging.calibrating.lens_fit import fit_lens
 from ladi_ros.imaging.calibrating.table import Result, Table, calibrate, with_flat_fields
-from ladi_ros.imaging.calibration import THICKEST_LEATHER_MM, save_calibration
+from ladi_ros.imaging.calibration import THICKEST_LEATHER_MM, Calibration, save_calibration
+from ladi_ros.imaging.drift import Reference, reference_beside
 from ladi_ros.imaging.lens import Lens, to_camera_info
+from ladi_ros.imaging.reading import read_image
 
 coordinate = number_between(-100_000, 100_000)
 
@@ -123,10 +125,24 @@ def _solve(args: argparse.Namespace) -> None:
     if args.out.exists():
         write_whole(args.out.with_name(f"{args.out.name}.previous"), args.out.read_bytes())
     save_calibration(calibration, args.out)
+    _save_reference(calibration, folder, args.out)
     for name, camera in calibration.cameras.items():
         _save_lens(name, camera.lens, args.out.with_name(f"{args.out.stem}.{name}.camera_info.yaml"))
     print("wrote {}: a table image of {} x {} pixels".format(args.out, *calibration.size), end=" ")
     print(f"at {calibration.placement.mm_per_px:g} mm a pixel")
+
+
+def _save_reference(calibration: Calibration, folder: CalibrationFolder, out: Path) -> None:
+    """From views of the lying board, since the empty table may have been covered with paper."""
+    if path := reference_beside(out):
+        path.unlink(missing_ok=True)
+    reference = Reference(calibration, path)
+    for name in calibration.cameras:
+        for view in folder.pictures(name, LYING)[:2]:
+            reference.check({name: read_image(view, as_stored=True)})
+        if name not in reference.landmarks or not reference.landmarks[name].confirmed:
+            print(f"camera {name} sees too little that stays fixed to notice a knock: stick marks on the table's frame")
+    reference.save()
 
 
 def _print_errors(result: Result) -> None:

@@ -3,12 +3,12 @@
 import argparse
 import time
 from contextlib import ExitStack, closing
-from dataclasses import replace
 
 import cv2
 import numpy as np
 
 from ladi_ros.cli.calibration_folder import EMPTY, LYING, TILTED, CalibrationFolder
+from ladi_ros.cli.cell_cameras import open_camera
 from ladi_ros.config.cell_file import CellFile
 from ladi_ros.config.node_settings import CellSettings
 from ladi_ros.devices.cameras.camera import Camera
@@ -18,7 +18,7 @@ from ladi_ros.devices.lights.lighting import Lighting
 from ladi_ros.devices.lights.settings import LightSettings
 from ladi_ros.errors import LadiError, UsageError
 from ladi_ros.files import write_whole
-from ladi_ros.imaging.calibrating.detection import find_board
+from ladi_ros.imaging.calibrating.detection import find_board, why_no_board
 from ladi_ros.imaging.calibrating.table import check_points
 
 
@@ -27,13 +27,14 @@ def capture(args: argparse.Namespace) -> None:
         raise UsageError("a lying view needs both --a and --b, and the other kinds need neither")
     folder, file = CalibrationFolder(args.folder), CellFile(args.config, args.namespace)
     board, cell = folder.board(), file.settings(CellSettings, "cell")
-    if args.kind == LYING:
-        check_points(board, "this view", np.array([args.a, args.b]))
+    points = np.array([args.a, args.b]) if args.kind == LYING else None
+    if points is not None:
+        check_points(board, "this view", points)
     with ExitStack() as devices:
         cameras = []
         for name in cell.cameras:
-            settings = replace(file.settings(CameraSettings, f"{name}/camera_driver"), calibration=None)
-            cameras.append(devices.enter_context(closing(Camera(name, settings))))
+            settings = file.settings(CameraSettings, f"{name}/camera_driver")
+            cameras.append(devices.enter_context(closing(open_camera(name, settings, args.namespace))))
             cameras[-1].check()
         lighting = devices.enter_context(closing(Lighting(file.settings(LightSettings, "lighting_control"))))
         lighting.show(cell.light_pattern)
@@ -43,10 +44,11 @@ def capture(args: argparse.Namespace) -> None:
                 print(f"hold the board still: picture in {args.every:g} s\a", flush=True)
                 time.sleep(args.every)
             name = folder.next_name(args.kind)
-            if _take(folder, cameras, Scene(name, lighting.levels)):
+            scene = Scene(name, lighting.levels, 0, True, None if args.kind == EMPTY else board, points)
+            if _take(folder, cameras, scene):
                 saved += 1
-                if args.kind == LYING:
-                    folder.add_points(name, np.array([args.a, args.b]))
+                if points is not None:
+                    folder.add_points(name, points)
     if not saved:
         raise LadiError("no camera found the board; check its focus and exposure, and that board.yaml describes it")
 
@@ -60,7 +62,7 @@ def _take(folder: CalibrationFolder, cameras: list[Camera], scene: Scene) -> boo
         elif view := find_board(folder.board(), image, name):
             path, remark = folder.path / camera / f"{name}.png", f"{len(view.ids)} corners"
         else:
-            path, remark = folder.path / f"no-board-{camera}.png", "no board found"
+            path, remark = folder.path / f"no-board-{camera}.png", why_no_board(folder.board(), image)
         write_whole(path, cv2.imencode(".png", image)[1].tobytes())
         print(f"{path}: {remark}", flush=True)
         saved |= path.parent != folder.path

@@ -7,6 +7,7 @@ CAMERA/lying-NN.png            the board on the table; one name is one position 
 CAMERA/empty-NN.png            the bare table; the last one counts
 """
 
+from collections import Counter
 from collections.abc import Iterable
 from dataclasses import asdict, dataclass
 from pathlib import Path
@@ -21,7 +22,7 @@ from ladi_ros.errors import LadiError
 from ladi_ros.files import write_whole
 from ladi_ros.imaging.calibrating.adjustment import Views
 from ladi_ros.imaging.calibrating.board import Board
-from ladi_ros.imaging.calibrating.detection import View, find_board
+from ladi_ros.imaging.calibrating.detection import View, find_board, why_no_board
 from ladi_ros.imaging.reading import read_image
 
 TILTED, LYING, EMPTY = "tilted", "lying", "empty"
@@ -81,14 +82,18 @@ class CalibrationFolder:
             raise LadiError(
                 f"camera {camera} has no picture of the empty table; run `ladi calibrate capture ... empty`"
             )
-        return read_image(pictures[-1])
+        return read_image(pictures[-1], as_stored=True)
 
 
 def views_in(paths: Iterable[Path], board: Board) -> list[View]:
-    views = []
+    """Pictures without the board are named and left out. If none has it, the usual cause is the error."""
+    views, causes = [], Counter[str]()
     for path in paths:
-        if view := find_board(board, read_image(path), path.stem):
+        if view := find_board(board, image := read_image(path, as_stored=True), path.stem):
             views.append(view)
         else:
-            print(f"{path}: no board found, left out")
+            causes[cause := why_no_board(board, image)] += 1
+            print(f"{path}: left out: {cause}")
+    if causes and not views:
+        raise LadiError(f"none of {causes.total()} pictures can be used: {causes.most_common(1)[0][0]}")
     return views

@@ -3,23 +3,25 @@
 import argparse
 from collections.abc import Callable
 from contextlib import ExitStack, closing
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import TypeVar
 
 import numpy as np
 
+from ladi_ros.cli.cell_cameras import open_camera
 from ladi_ros.cli.ros import require_ros
 from ladi_ros.config.cell_file import CellFile, add_config_arguments
 from ladi_ros.config.node_settings import CellSettings, PostprocessingSettings, SegmentationSettings
+from ladi_ros.devices.cameras import usb
 from ladi_ros.devices.cameras.camera import Camera
 from ladi_ros.devices.cameras.interface import Scene
-from ladi_ros.devices.cameras.settings import CameraSettings, check_drivers
+from ladi_ros.devices.cameras.settings import CameraSettings
 from ladi_ros.devices.lights.lighting import Lighting, controller_for
 from ladi_ros.devices.lights.settings import LightSettings
 from ladi_ros.errors import FAILED, READY, LadiError
 from ladi_ros.imaging.calibration import load_calibration
+from ladi_ros.imaging.seams import seams_of
 from ladi_ros.imaging.settings import PreprocessingSettings
 from ladi_ros.imaging.stitching import Stitcher
 from ladi_ros.segmentation.recipes.library import Library
@@ -32,8 +34,10 @@ RECEIVE_BUFFER_LIMIT = Path("/proc/sys/net/core/rmem_max")
 CAMERA_CURES = {
     "aravis": "check its power, cable and settings, that this PC is on its subnet, and that the cell is stopped",
     "uvc": "check its cable and settings; `ls /dev/v4l/by-id` shows the cameras' serial numbers",
+    "topic": "start the camera's own driver, with this shell's ROS_DOMAIN_ID; `ros2 topic list` shows its topics",
 }
 LIGHT_CURE = "check the controller's power, cable and settings; a serial port needs this user in the group dialout"
+PUT_BACK = "put the cameras back as they were calibrated, or calibrate again"
 CALIBRATE = "calibrate with `ladi calibrate`, and name its file as calibration"
 
 
@@ -44,15 +48,16 @@ class Findings:
     def say(self, verdict: str, subject: str, text: str) -> None:
         print(f"{verdict:5}  {subject}: {text}", flush=True)
 
+    def fault(self, subject: str, text: str, cure: str) -> None:
+        self.faults += 1
+        self.say("FAULT", subject, text + (f"\n       fix: {cure}" if cure else ""))
+
     def check(self, subject: str, test: Callable[[], T], cure: str = "") -> T | None:
         """The test's result, or None after a fault. A result that is text is shown."""
         try:
             result = test()
         except (LadiError, OSError) as error:
-            self.faults += 1
-            self.say(
-                "FAULT", subject, str(error).removeprefix(f"{subject}: ") + (f"\n       fix: {cure}" if cure else "")
-            )
+            self.fault(subject, str(error).removeprefix(f"{subject}: "), cure)
             return None
         if isinstance(result, str):
             self.say("ok", subject, result)
@@ -75,17 +80,17 @@ def run(args: argparse.Namespace) -> int:
     recipes, _ = settings(SegmentationSettings, "segmentation"), settings(PostprocessingSettings, "postprocessing")
     if cell:
         found.check("configuration", partial(file.check_sections, cell.cameras), f"edit {file.path}")
-        if all(cameras.values()):
-            found.check("configuration", partial(check_drivers, file, cell.cameras), f"edit {file.path}")
         if lights and not found.check("configuration", partial(lights.levels, cell.light_pattern), "set light_pattern"):
             lights = None
     found.check("ROS 2", require_ros)
     stitcher = found.check("calibration", partial(_calibration, table, found), CALIBRATE) if table else None
     if cell:
-        frames = _try_devices(found, cell, cameras, lights)
-        if stitcher and len(frames) == len(cameras):
-            cure = "put the cameras back as they were calibrated, or calibrate again"
-            found.check("table image", lambda: "{1} x {0} pixels".format(*stitcher.stitch(frames).shape), cure)
+        if any(one.is_usb3_vision for one in cameras.values() if one):
+            found.check("USB", usb.check_access)
+            found.check("USB", usb.check_memory)
+        frames = _try_devices(found, cell, cameras, lights, args.namespace)
+        if table and stitcher and len(frames) == len(cameras):
+            found.check("table image", partial(_table_image, found, table, stitcher, frames), PUT_BACK)
     if recipes:
         found.check("recipes", partial(_recipes, recipes), "teach that recipe again, or remove it")
     if cell and (cell.expected_species or file.has_section("species_identification")):
@@ -111,13 +116,32 @@ def _calibration(table: PreprocessingSettings, found: Findings) -> Stitcher | No
     return stitcher
 
 
+def _table_image(found: Findings, table: PreprocessingSettings, stitcher: Stitcher, frames: dict) -> None:
+    """With the checks that every capture gets. The reference is only read."""
+    found.say("ok", "table image", "{1} x {0} pixels".format(*stitcher.stitch(frames).shape))
+    calibration = stitcher.calibration
+    reference = table.reference_for(calibration)
+    known = set(reference.landmarks if reference else ())
+    for drift in reference.check(frames) if reference else ():
+        if drift.moved:
+            found.fault("drift", str(drift), PUT_BACK)
+        else:
+            found.say("ok" if drift.camera in known and not drift.warning else "note", "drift", str(drift))
+    for reason in filter(None, (seam.check(frames) for seam in seams_of(calibration))):
+        found.fault("seam", reason.text, PUT_BACK)
+
+
 def _try_devices(
-    found: Findings, cell: CellSettings, wanted: dict[str, CameraSettings | None], lights: LightSettings | None
+    found: Findings,
+    cell: CellSettings,
+    wanted: dict[str, CameraSettings | None],
+    lights: LightSettings | None,
+    namespace: str,
 ) -> dict[str, np.ndarray]:
     """Each camera's picture under the cell's lights."""
     frames: dict[str, np.ndarray] = {}
     with ExitStack() as devices:
-        opened = [_open(found, devices, name, settings) for name, settings in wanted.items() if settings]
+        opened = [_open(found, devices, name, settings, namespace) for name, settings in wanted.items() if settings]
         cameras = [camera for camera in opened if camera]
         if not lights or not found.check("lights", partial(_lights, lights), LIGHT_CURE):
             return frames
@@ -132,11 +156,9 @@ def _try_devices(
     return frames
 
 
-def _open(found: Findings, devices: ExitStack, name: str, settings: CameraSettings) -> Camera | None:
+def _open(found: Findings, devices: ExitStack, name: str, settings: CameraSettings, namespace: str) -> Camera | None:
     subject = f"camera {name}"
-    if settings.driver != "simulated" or not (settings.calibration and settings.calibration.exists()):
-        settings = replace(settings, calibration=None)  # it has a check of its own
-    camera = found.check(subject, partial(Camera, name, settings))
+    camera = found.check(subject, partial(open_camera, name, settings, namespace))
     if not camera or not found.check(
         subject, devices.enter_context(closing(camera)).check, CAMERA_CURES.get(settings.driver, "")
     ):
@@ -162,7 +184,8 @@ def _switch_on(lighting: Lighting, pattern: str) -> str:
 
 
 def _picture(camera: Camera, lighting: Lighting, frames: dict[str, np.ndarray]) -> str:
-    image = camera.grab(Scene("doctor", lighting.levels)).to_bgr()
+    for _ in range(2):  # a frozen camera shows in its second frame
+        image = camera.grab(Scene("doctor", lighting.levels, image_only=True)).to_bgr()
     brightest = image[::8, ::8].max(axis=2)
     if np.percentile(brightest, 99) < 25:
         raise LadiError("the picture is nearly black")

@@ -10,7 +10,9 @@ import numpy as np
 from ladi_ros.errors import LadiError
 from ladi_ros.hide import Placement
 from ladi_ros.imaging.calibration import load_calibration
-from ladi_ros.imaging.reading import read_image, read_labels
+from ladi_ros.imaging.drift import Reference, reference_beside
+from ladi_ros.imaging.picture import Picture
+from ladi_ros.imaging.reading import read_image, read_labels, read_picture
 from ladi_ros.imaging.stitching import Stitcher
 
 
@@ -18,23 +20,30 @@ from ladi_ros.imaging.stitching import Stitcher
 class Scale:
     placement: Placement
     stitcher: Stitcher | None = None
+    reference: Reference | None = None  # as the cell left it: files teach it nothing that is kept
 
     @classmethod
     def from_arguments(cls, args: argparse.Namespace) -> "Scale":
         if args.calibration is None:
             return cls(Placement(args.mm_per_px))
         calibration = load_calibration(args.calibration)
-        return cls(calibration.placement, Stitcher(calibration))
+        return cls(
+            calibration.placement,
+            Stitcher(calibration),
+            Reference(calibration, reference_beside(Path(args.calibration))),
+        )
 
     def read(self, path: Path) -> np.ndarray:
-        """A picture file as the table image that `placement` describes."""
-        return self._table_image(read_image(path), path)
+        """A picture file as the table image (rows, columns, BGR) that `placement` describes."""
+        return self._table_image(self._picture(path).pixels, path) if self.stitcher else read_image(path)
 
     def read_labelled(self, path: Path, labels_path: Path) -> tuple[np.ndarray, np.ndarray]:
-        """The table image and its labels. People paint on the file, so labels are rectified along with it."""
-        picture = read_image(path)
-        labels, image = read_labels(labels_path, picture.shape), self._table_image(picture, path)
-        if self.stitcher is None or image is picture:
+        """The table image and its labels (rows, columns). People paint on the file, so they are rectified with it."""
+        if self.stitcher is None:
+            return (image := read_image(path)), read_labels(labels_path, image.shape)
+        picture = self._picture(path)
+        labels = picture.as_stored(read_labels(labels_path, picture.upright().shape))
+        if (image := self._table_image(picture.pixels, path)) is picture.pixels:
             return image, labels
         calibration, (camera,) = self.stitcher.calibration, self.stitcher.calibration.cameras.values()
         rectified, columns = np.empty(image.shape[:2], np.uint8), np.arange(image.shape[1])
@@ -44,8 +53,21 @@ class Scale:
             rectified[rows] = cv2.remap(labels, x, y, cv2.INTER_NEAREST)
         return image, rectified
 
-    def _table_image(self, image: np.ndarray, path: Path) -> np.ndarray:
+    def _picture(self, path: Path) -> Picture:
+        """A calibration describes the sensor, whichever way is up. Only its size can show that it was made upright."""
+        assert self.stitcher
+        picture, calibration = read_picture(path), self.stitcher.calibration
+        sizes = [calibration.size, *(camera.lens.size for camera in calibration.cameras.values())]
+        return picture if picture.pixels.shape[1::-1] in sizes else Picture(picture.upright())
+
+    def _table_image(self, pixels: np.ndarray, path: Path) -> np.ndarray:
+        assert self.stitcher
         try:
-            return self.stitcher.table_image(image) if self.stitcher else image
+            image = self.stitcher.table_image(pixels)
         except LadiError as error:
             raise LadiError(f"{path}: {error}") from error
+        if self.reference and image is not pixels:
+            for drift in self.reference.check(dict.fromkeys(self.reference.landmarks, pixels)):
+                if drift.moved:
+                    raise LadiError(f"{path}: {drift}")
+        return image

@@ -3,7 +3,7 @@
 The table's frame is the cutter's: millimetres, x to the right, y up, and z from the table's surface to the cameras.
 """
 
-from collections.abc import Mapping
+import re
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -31,6 +31,11 @@ class CameraCalibration:
     rotation: np.ndarray  # Rodrigues vector that turns the table's axes into the camera's
     position: np.ndarray  # of the lens, over the table
     flat_field: np.ndarray | None = None  # (rows, columns, BGR) gains, on a grid from corner to corner of the picture
+
+    @property
+    def mm_per_px(self) -> float:
+        """The size of its pixels on the table, straight below it."""
+        return float(abs(self.position[2]) / self.lens.matrix[0, 0])
 
     @cached_property
     def _turn(self) -> np.ndarray:
@@ -60,12 +65,27 @@ class Calibration:
     size: tuple[int, int]  # width and height of the table image
     leather_thickness_mm: float
 
-    def check_lenses(self, matrices: Mapping[str, np.ndarray]) -> None:
-        """Refuse cameras that describe themselves otherwise in camera_info. A matrix of zeros says nothing."""
-        for name, matrix in matrices.items():
-            ours = self.cameras[name].lens.matrix
-            if matrix.any() and np.abs(matrix - ours).max() > 0.02 * ours[0, 0]:
-                raise LadiError(f"the camera_info of {name} describes another lens or crop than was calibrated")
+    def check_lens(
+        self, name: str, matrix: np.ndarray, offset: tuple[int, int] = (0, 0), binning: tuple[int, int] = (1, 1)
+    ) -> None:
+        """Refuse a camera that describes itself otherwise in camera_info. A matrix (3, 3) of zeros says nothing.
+
+        The matrix is that of the whole sensor, though some drivers scale it by the binning themselves.
+        """
+        ours, cropped = self.cameras[name].lens.matrix[:2], matrix[:2] - np.outer(offset, (0, 0, 1))
+        apart = min(np.abs(one - ours).max() for one in (cropped, cropped / np.maximum(binning, 1)[:, None]))
+        if matrix.any() and apart > 0.02 * ours[0, 0]:
+            raise LadiError(f"the camera_info of {name} describes another lens or crop than was calibrated")
+
+    def check_topic(self, name: str, topic: str) -> None:
+        """Only its name tells that a topic is rectified: ROS gives both kinds the same camera_info."""
+        lens = self.cameras[name].lens
+        bent = np.abs(lens.rays(lens.border()) @ lens.matrix[:2].T - lens.border()).max()
+        if bent > 1 and re.search(r"(^|[/_])(rect|rectified|undistorted)($|[/_])", topic):
+            raise LadiError(
+                f"{topic} is already rectified, and the calibration would correct the lens of {name} a second time; "
+                "use the raw topic, or a calibration that was made from this one"
+            )
 
 
 def calibration_text(calibration: Calibration) -> str:
@@ -106,13 +126,17 @@ def parse_calibration(text: str | bytes, source: str = "the calibration") -> Cal
         raise LadiError(f"{source}: {error}") from None
 
 
-def load_calibration(path: Path | str) -> Calibration:
+def load_calibration(path: Path | str, camera: str = "") -> Calibration:
+    """With `camera`, a file that lacks that camera is refused."""
     try:
         if Path(path).stat().st_size > LARGEST_FILE_BYTES:
             raise LadiError(f"{path} is not a calibration: it is larger than 4 MB")
-        return parse_calibration(Path(path).read_bytes(), str(path))
+        calibration = parse_calibration(Path(path).read_bytes(), str(path))
     except OSError as error:
         raise LadiError(f"cannot read the calibration {path}: {error.strerror}") from None
+    if camera and camera not in calibration.cameras:
+        raise LadiError(f"{path} has no camera {camera}, only {', '.join(calibration.cameras)}")
+    return calibration
 
 
 def save_calibration(calibration: Calibration, path: Path | str) -> None:

@@ -6,6 +6,7 @@ from pathlib import Path
 from ladi_ros.config.settings import check_camera_names, setting
 from ladi_ros.errors import LadiError
 from ladi_ros.imaging.calibration import Calibration
+from ladi_ros.imaging.drift import MAX_DRIFT_MM, Reference, reference_beside
 
 
 @dataclass(frozen=True)
@@ -14,7 +15,11 @@ class PreprocessingSettings:
     calibration: Path | None = setting(None, "The table's calibration file, from `ladi calibrate`.")
     mm_per_px: float | None = setting(None, "The scale of one camera that has no calibration.", low=0.01, high=10)
     pairing_tolerance_s: float = setting(0.1, "Frames with stamps this close are one capture.", low=0, high=10)
-    frame_timeout_s: float = setting(20.0, "How long a frame waits for the other cameras'.", low=0.1, high=3600)
+    frame_timeout_s: float = setting(20.0, "How long a frame waits for those of the other cameras.", low=0.1, high=3600)
+    max_drift_mm: float | None = setting(
+        MAX_DRIFT_MM, "Hides are held once a camera's view has moved further. Empty: not checked.", low=0.2, high=50
+    )
+    reference: Path | None = setting(None, "The file of what stays fixed in each view. Empty: beside the calibration.")
 
     def __post_init__(self) -> None:
         check_camera_names(self.cameras)
@@ -30,3 +35,8 @@ class PreprocessingSettings:
             raise LadiError(
                 f"cameras is {', '.join(self.cameras)}, but {self.calibration} is for {', '.join(calibration.cameras)}"
             )
+
+    def reference_for(self, calibration: Calibration) -> Reference | None:
+        if not self.calibration or not self.max_drift_mm:
+            return None
+        return Reference(calibration, self.reference or reference_beside(self.calibration), self.max_drift_mm)

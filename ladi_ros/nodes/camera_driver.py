@@ -1,5 +1,7 @@
 """One camera: exposes a frame on each trigger, and publishes it with the capture's stamp."""
 
+from functools import partial
+
 from diagnostic_msgs.msg import DiagnosticStatus
 from sensor_msgs.msg import CameraInfo, Image
 from std_msgs.msg import Header
@@ -11,6 +13,7 @@ from ladi_ros.errors import LadiError
 from ladi_ros.imaging.lens import to_camera_info
 from ladi_ros.ros import images, qos
 from ladi_ros.ros.base import LadiNode, run
+from ladi_ros.ros.topic_camera import TopicCamera
 from ladi_ros.srv import TriggerCamera
 
 CHECK_PERIOD_S = 3.0
@@ -19,7 +22,9 @@ CHECK_PERIOD_S = 3.0
 class CameraDriver(LadiNode):
     def __init__(self) -> None:
         super().__init__("camera_driver")
-        self.camera = Camera(self.get_namespace().rsplit("/", 1)[-1] or "camera", self.declare(CameraSettings))
+        settings, namespace = self.declare(CameraSettings), self.get_namespace()
+        driver = partial(TopicCamera, namespace=namespace) if settings.driver == "topic" else None
+        self.camera = Camera(namespace.rsplit("/", 1)[-1] or "camera", settings, driver)
         self._images = self.create_publisher(Image, "image_raw", qos.FRAMES)
         self._infos = self.create_publisher(CameraInfo, "camera_info", qos.FRAMES)
         self._checks = self.create_timer(CHECK_PERIOD_S, self._check)
@@ -30,7 +35,8 @@ class CameraDriver(LadiNode):
         self.camera.close()
 
     def _trigger(self, request: TriggerCamera.Request, _: TriggerCamera.Response) -> None:
-        frame = self.camera.grab(Scene(request.capture.hide_id, tuple(request.lights.levels) or (1.0,)))
+        levels = tuple(request.lights.levels) or (1.0,)
+        frame = self.camera.grab(Scene(request.capture.hide_id, levels, image_only=request.capture.image_only))
         header = Header(stamp=request.capture.stamp, frame_id=self.camera.name)
         image = images.to_message(frame.pixels, header, frame.encoding)
         self._infos.publish(self._info(image))

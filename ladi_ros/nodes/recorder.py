@@ -13,6 +13,7 @@ from rclpy.serialization import deserialize_message
 from sensor_msgs.msg import CameraInfo, Image
 
 from ladi_ros import msg
+from ladi_ros.bags.recording import FILES
 from ladi_ros.bags.settings import RecorderSettings
 from ladi_ros.bags.writing import BagWriter, Topic
 from ladi_ros.errors import LadiError
@@ -39,7 +40,8 @@ class Recorder(LadiNode):
         self._bag = BagWriter(settings, definitions)
         self._last_heard = time.monotonic()
         self.report(DiagnosticStatus.OK, f"recording to {settings.bag}")
-        for name in ("calibration", "recipe", "parameters", *(f"{camera}/parameters" for camera in settings.cameras)):
+        of_cameras = [f"{camera}/parameters" for camera in settings.cameras]
+        for name in (*FILES, "parameters", *of_cameras):
             self._record(msg.Document, name, LATCHED, self._write_document)
         self._record(msg.LightState, "lights", LATCHED, self._bag.write_document)
         for camera in settings.cameras:

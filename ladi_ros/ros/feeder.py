@@ -33,6 +33,7 @@ class Feeder:
     def __init__(self, client: Client, cameras: Sequence[str], recipes: Path) -> None:
         self._client, self._recipe_file = client, recipes / f"{RECIPE}.recipe"
         self._recipe: Path | None = None
+        self._reference: Path | None = None
         self._capture_id = ""
         self._heard: dict[type, Any] = {}
         node = client.node
@@ -61,6 +62,9 @@ class Feeder:
         if shot.recipe and shot.recipe != self._recipe:
             write_whole(self._recipe_file, shot.recipe.read_bytes())
             self._recipe = shot.recipe
+        if shot.reference and shot.reference != self._reference and "reference" in shot.parameters["preprocessing"]:
+            write_whole(Path(shot.parameters["preprocessing"]["reference"]), shot.reference.read_bytes())
+            self._reference = shot.reference
         capture = messages.new_capture(stamp, hide_id=shot.stem, recipe=RECIPE if shot.recipe else "")
         self._capture_id, self._heard = capture.id, {}
         for name, frame in shot.frames.items():
@@ -98,9 +102,9 @@ def private_nodes(folder: Path) -> Iterator[Callable[[Shot], Inspected]]:
 
 
 def _image(frame: Frame, header: Header) -> Image:
-    """The frame in its own encoding, unless it is compressed."""
+    """The frame in its own encoding, unless it is compressed or has two planes."""
     try:
-        if frame.message.kind != IMAGE:
+        if frame.message.kind != IMAGE or frame.image.encoding in images.TWO_PLANES:
             return images.to_message(images.to_bgr(frame.image), header)
         samples = images.to_array(frame.image)
     except LadiError as error:

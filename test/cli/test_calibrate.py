@@ -125,6 +125,19 @@ def test_corners_are_found_where_they_are_at_any_turn(board, degrees):
     assert len(view.ids) == len(truth) and np.abs(view.pixels - truth[view.ids]).max() < 0.2
 
 
+@pytest.mark.parametrize(
+    ("picture", "cause"),
+    [
+        (lambda: BOARD.picture(50)[:, ::-1], "mirrored"),
+        (lambda: replace(BOARD, dictionary="5X5_250").picture(50), "of a 5X5 dictionary, not of 4X4_100"),
+    ],
+)
+def test_why_no_board_is_found_is_named(tmp_path, capsys, picture, cause):
+    cv2.imwrite(str(tmp_path / "view.png"), picture())
+    assert ladi("lens", tmp_path / "view.png", "--columns", 11, "--rows", 7, "--out", tmp_path / "lens.yaml") == 1
+    assert cause in capsys.readouterr().err
+
+
 def test_the_board_prints_at_true_size(tmp_path, capsys):
     assert ladi("board", tmp_path) == 0
     box = re.search(rb"/MediaBox \[ ?0 0 ([\d.]+) ([\d.]+)", (tmp_path / "board.pdf").read_bytes())

@@ -1,3 +1,4 @@
+import re
 import shutil
 from pathlib import Path
 
@@ -9,10 +10,15 @@ from ladi_ros.cli import doctor
 from ladi_ros.cli.main import main
 from ladi_ros.config.cell_file import CellFile
 from ladi_ros.config.nodes import NODES
-from ladi_ros.devices.cameras.rig import simulated_calibration
+from ladi_ros.devices.cameras import usb
+from ladi_ros.devices.cameras.rig import photograph, simulated_calibration
 from ladi_ros.devices.cameras.settings import CameraSettings
 from ladi_ros.devices.cutters.settings import LinkSettings
+from ladi_ros.errors import LadiError
+from ladi_ros.files import write_whole
 from ladi_ros.imaging.calibration import save_calibration
+from ladi_ros.imaging.drift import Reference
+from ladi_ros.simulation.hides import render_table
 
 ROOT = Path(__file__).parents[2]
 SHIPPED = ROOT / "config" / "hardware.yaml"
@@ -59,6 +65,7 @@ def test_a_sound_cell_passes_and_is_left_as_it_was(examine, tmp_path):
         ("/**", {"calibration": "~/other.yaml"}, "cannot read the calibration"),
         ("/**/right/camera_driver", {"simulated": {"fault": "dark"}}, "camera right: the picture is nearly black"),
         ("/**/right/camera_driver", {"simulated": {"fault": "cropped"}}, "but was calibrated at"),
+        ("/**/right/camera_driver", {"simulated": {"fault": "frozen"}}, "camera right: is frozen"),
         ("/**/right/camera_driver", {"driver": "uvc", "address": "/nowhere/video0"}, "there is no /nowhere/video0"),
         ("/**/segmentation", {"default_recipe": "black"}, "no recipe 'black'"),
     ],
@@ -85,6 +92,45 @@ def test_the_species_check_is_examined(examine, species, expected, line):
     assert line in text and status == (0 if line.startswith("ok") else 1)
 
 
+def test_drift_is_shown_before_it_is_a_fault(examine, tmp_path):
+    save_calibration(rig := simulated_calibration(size=(640, 480), mm_per_px=1.2), tmp_path / "ladi/calibration.yaml")
+    reference, table = Reference(rig, tmp_path / "ladi/calibration.reference.npz"), render_table(0, rig.size, 1.2)
+    reference.check({name: photograph(camera, table, rig.placement, 1.5) for name, camera in rig.cameras.items()})
+    reference.save()
+    for knock_mm, status, line in (
+        (0.6, 0, r"note .*right has drifted by 0\.[678]"),
+        (3, 1, r"FAULT .*right has moved by 3"),
+    ):
+        found = examine({"/**/right/camera_driver": {"simulated": {"fault": "knocked", "knock_mm": knock_mm}}})
+        assert found[0] == status and re.search(line, found[1]) and "ok     drift: camera left" in found[1], found[1]
+
+
+def test_what_linux_denies_a_usb3_vision_camera_is_named(tmp_path, monkeypatch):
+    files = {
+        "busnum": 2,
+        "devnum": 7,
+        "idVendor": 2676,
+        "2-1:1.0/bInterfaceClass": "ef",
+        "2-1:1.0/bInterfaceSubClass": "05",
+    }
+    files = {f"devices/2-1/{name}": value for name, value in files.items()}
+    for name, value in {**files, (memory := "module/usbcore/parameters/usbfs_memory_mb"): 16}.items():
+        write_whole(tmp_path / name, f"{value}\n".encode())
+    monkeypatch.setattr(usb, "SYS", tmp_path)
+    monkeypatch.setattr(usb, "DEV", tmp_path)
+    with pytest.raises(LadiError, match="no USB3 Vision camera"):
+        usb.check_access()
+    (tmp_path / "bus/usb/devices").mkdir(parents=True)
+    (tmp_path / "bus/usb/devices/2-1:1.0").symlink_to(tmp_path / "devices/2-1/2-1:1.0")
+    with pytest.raises(LadiError, match=r'bus/usb/002/007.*idVendor}=="2676"'):
+        usb.check_access()
+    with pytest.raises(LadiError, match="usbfs_memory_mb is 16"):
+        usb.check_memory()
+    write_whole(tmp_path / "bus/usb/002/007", b"")
+    write_whole(tmp_path / memory, b"1000")
+    assert usb.check_access() and usb.check_memory()
+
+
 def test_an_empty_file_is_no_simulated_cell(tmp_path, monkeypatch, capsys):
     monkeypatch.setenv("HOME", str(tmp_path))
     (tmp_path / "cell.yaml").touch()
@@ -108,7 +154,7 @@ def test_the_file_as_shipped_reaches_for_no_device(tmp_path, monkeypatch, capsys
 
 def test_sections_apply_as_in_ros(tmp_path):
     (tmp_path / "cell.yaml").write_text("""
-/**/camera_driver: {ros__parameters: {gain: 1, retries: 1, uvc: {skip_frames: 9}}}
+/**/camera_driver: {ros__parameters: {driver: simulated, gain: 1, retries: 1, uvc: {skip_frames: 9}}}
 line2:
   left:
     camera_driver: {ros__parameters: {gain: 2, uvc.fourcc: MJPG}}

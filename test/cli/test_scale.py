@@ -3,13 +3,15 @@ import argparse
 import cv2
 import numpy as np
 import pytest
+from PIL import Image
 
 from ladi_ros.cli.main import main
 from ladi_ros.cli.scale import Scale
-from ladi_ros.devices.cameras.rig import photograph, simulated_calibration
+from ladi_ros.devices.cameras.rig import knocked, photograph, simulated_calibration
 from ladi_ros.errors import LadiError
 from ladi_ros.export.hide_json import read_json
-from ladi_ros.imaging.calibration import save_calibration
+from ladi_ros.imaging.calibration import load_calibration, save_calibration
+from ladi_ros.imaging.drift import Reference
 from ladi_ros.simulation.hides import render_hide
 from ladi_ros.simulation.scoring import score
 
@@ -53,3 +55,25 @@ def test_a_picture_of_another_size_is_named(hide):
     cv2.imwrite("small.png", hide.image[:100])
     with pytest.raises(LadiError, match=r"small\.png: .*560 x 100"):
         scale().read("small.png")
+
+
+@pytest.mark.parametrize(("orientation", "turns"), [(3, 2), (6, -1)])
+def test_a_calibration_describes_the_sensor_whatever_the_tag_says(orientation, turns):
+    expected = scale().read_labelled("frame.png", "labels.png")
+    exif = Image.Exif()
+    exif[0x0112] = orientation
+    Image.open("frame.png").save("tagged.png", exif=exif)
+    cv2.imwrite("upright.png", np.rot90(cv2.imread("labels.png"), turns))
+    assert all(map(np.array_equal, scale().read_labelled("tagged.png", "upright.png"), expected))
+
+
+def test_a_frame_is_compared_with_the_reference_that_the_cell_left(tmp_path, hide):
+    calibration = load_calibration("table.yaml")
+    reference = Reference(calibration, tmp_path / "table.reference.npz")
+    reference.check({"only": cv2.imread("frame.png")})
+    reference.save()
+    scale().read("frame.png")
+    camera = knocked(calibration.cameras["only"], (5, 0))
+    cv2.imwrite("moved.png", photograph(camera, hide.image, calibration.placement, 1.5))
+    with pytest.raises(LadiError, match=r"moved\.png: camera only has moved by [56]"):
+        scale().read("moved.png")

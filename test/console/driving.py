@@ -28,7 +28,7 @@ class Line:
         self.nodes = {
             "cell": {},
             "lighting_control": {"driver": "simulated", "patterns": {"inspect": [100]}},
-            "camera/camera_driver": {"driver": "folder", "folder": folder / "table"},
+            "camera/camera_driver": {"driver": "folder", "folder": folder / "table", "allow_repeats": True},
             "preprocessing": {"mm_per_px": mm_per_px},
             "segmentation": {"recipes": folder / "recipes"},
             "postprocessing": {},

@@ -54,7 +54,21 @@ def test_a_damaged_file_is_named(old, new, text):
 def test_another_drivers_camera_info_must_agree_or_be_blank():
     calibration = load_calibration(STORED)
     matrix = calibration.cameras["left"].lens.matrix
-    calibration.check_lenses({"left": matrix * 1.005})
-    calibration.check_lenses({"left": matrix * 0})
-    with pytest.raises(LadiError, match="camera_info of left"):
-        calibration.check_lenses({"left": matrix / 2})
+    calibration.check_lens("left", matrix * 1.005)
+    calibration.check_lens("left", matrix * 0)
+    sensor = matrix * [[2], [2], [1]] + np.outer((100, 40, 0), (0, 0, 1))
+    calibration.check_lens("left", sensor, (100, 40), (2, 2))
+    calibration.check_lens("left", matrix, binning=(2, 2))
+    for wrong in ((matrix / 2,), (sensor, (0, 0), (2, 2)), (matrix, (100, 40))):
+        with pytest.raises(LadiError, match="camera_info of left"):
+            calibration.check_lens("left", *wrong)
+
+
+@pytest.mark.parametrize("topic", ["/left/image_rect", "image_rect_color/compressed", "/undistorted/image"])
+def test_a_rectified_topic_is_not_rectified_again(topic):
+    calibration = load_calibration(STORED)
+    calibration.check_topic("left", "/direct/rectangle/image_raw")
+    with pytest.raises(LadiError, match="already rectified"):
+        calibration.check_topic("left", topic)
+    calibration.cameras["left"].lens.distortion[:] = 0
+    calibration.check_topic("left", topic)

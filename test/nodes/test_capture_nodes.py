@@ -1,8 +1,11 @@
 """lighting_control, two camera_drivers and preprocessing, driven as the cell drives them."""
 
+import re
+
 import numpy as np
 import pytest
 from builtin_interfaces.msg import Time
+from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus
 from ladi_ros.msg import Document, Failure, LightState, TableImage
 from ladi_ros.srv import Announce, GetTable, SetLights, TriggerCamera
 from sensor_msgs.msg import CameraInfo
@@ -24,14 +27,18 @@ def cell(module_graph, tmp_path_factory):
     graph.start("lighting_control", {"patterns": {"inspect": [100], "half": [50]}, "settle_s": 0})
     graph.start("preprocessing", {"cameras": list(RIG.cameras), "calibration": path})
     for name in RIG.cameras:
-        graph.start(f"{name}/camera_driver", {"calibration": path})
+        graph.start(f"{name}/camera_driver", {"driver": "simulated", "calibration": path})
     graph.tables, graph.failures = graph.listen(TableImage, "table", qos.FRAMES), graph.listen(Failure, "failure")
+    graph.diagnostics, graph.reference = (
+        graph.listen(DiagnosticArray, "/diagnostics"),
+        path.with_name("rig.reference.npz"),
+    )
     graph.infos = graph.listen(CameraInfo, "left/camera_info")
     return graph
 
 
-def capture(cell, second, pattern="inspect", cameras=("left", "right"), time_limit=60.0, **fields):
-    job = messages.new_capture(Time(sec=second), hide_id="hide-3", **fields)
+def capture(cell, second, pattern="inspect", cameras=("left", "right"), time_limit=60.0, hide_id="hide-3", **fields):
+    job = messages.new_capture(Time(sec=second), hide_id=hide_id, **fields)
     lights = cell.call(SetLights, "set_lights", pattern=pattern).state
     cell.call(Announce, "expect_frames", capture=job, time_limit=time_limit)
     for name in cameras:
@@ -69,6 +76,21 @@ def test_the_picture_depends_on_the_lights(cell):
         for second, pattern in enumerate(("inspect", "half", "off"), 10)
     )
     assert (half, off) == pytest.approx((full / 2, 0), abs=1)
+
+
+def test_a_knocked_camera_is_named_even_after_a_restart(cell):
+    assert not answer(cell, cell.tables, capture(cell, 15, hide_id="hide-4")).reasons and cell.reference.exists()
+    cell.restart("preprocessing")
+    cell.connect()
+    (reason,) = answer(cell, cell.tables, capture(cell, 16, hide_id="knocked-5")).reasons
+    assert reason.code == "camera_moved" and re.match(r"Camera left has moved by 1[0-2]\.\d mm", reason.text)
+    cell.wait(
+        lambda: any(
+            one.status[0].level == DiagnosticStatus.ERROR and "left has moved" in one.status[0].message
+            for one in cell.diagnostics
+        )
+    )
+    assert not answer(cell, cell.tables, capture(cell, 17, hide_id="hide-6")).reasons
 
 
 def test_a_missing_camera_fails_the_capture_by_name(cell):

@@ -32,7 +32,7 @@ class AravisCamera:
     """Stays armed between hides, so the sensor exposes only on our software trigger."""
 
     def __init__(self, settings: CameraSettings) -> None:
-        self._settings = settings
+        self.settings = settings
         self._gi = libraries()
         self._camera: Any = None
         self._stream: Any = None
@@ -43,7 +43,7 @@ class AravisCamera:
             while (stale := self._stream.try_pop_buffer()) is not None:
                 self._stream.push_buffer(stale)
             self._camera.software_trigger()
-            wait_s = self._settings.timeout_s + self._settings.exposure_ms / 1e3
+            wait_s = self.settings.timeout_s + self.settings.exposure_ms / 1e3
             buffer = self._stream.timeout_pop_buffer(round(wait_s * 1e6))
             if buffer is None:
                 raise CameraFault(f"sent no frame within {wait_s:.1f} s of its trigger")
@@ -73,7 +73,7 @@ class AravisCamera:
     def _connected(self) -> Iterator[None]:
         try:
             if self._stream is None:
-                self._camera = self._at_address() if self._settings.address else self._by_serial()
+                self._camera = self._at_address() if self.settings.address else self._by_serial()
                 self._configure()
                 self._arm()
             yield
@@ -82,7 +82,7 @@ class AravisCamera:
 
     def _at_address(self) -> Any:
         """Speaks to that address alone. Aravis's own look-up by name may end in a broadcast."""
-        aravis, address = self._gi.Aravis, self._settings.address
+        aravis, address = self._gi.Aravis, self.settings.address
         try:
             with socket.socket(socket.AF_INET, socket.SOCK_DGRAM) as route:
                 route.connect((address, GVCP_PORT))  # sends nothing, but chooses our interface
@@ -95,24 +95,25 @@ class AravisCamera:
         return aravis.Camera.new_with_device(device)
 
     def _by_serial(self) -> Any:
-        aravis, search = self._gi.Aravis, self._settings.aravis.search_network
+        aravis, search = self._gi.Aravis, self.settings.aravis.search_network
         (aravis.enable_interface if search else aravis.disable_interface)("GigEVision")
         aravis.update_device_list()
         found = {aravis.get_device_serial_nbr(i): aravis.get_device_id(i) for i in range(aravis.get_n_devices())}
-        if self._settings.serial not in found:
+        if self.settings.serial not in found:
             hint = "" if search else "; a GigE camera needs its address"
-            raise CameraFault(f"serial {self._settings.serial} not found (found: {', '.join(found) or 'none'}){hint}")
-        return aravis.Camera.new(found[self._settings.serial])
+            raise CameraFault(f"serial {self.settings.serial} not found (found: {', '.join(found) or 'none'}){hint}")
+        return aravis.Camera.new(found[self.settings.serial])
 
     def _serial(self) -> str:
         named = self._camera.is_feature_available("DeviceSerialNumber")
         return self._camera.get_string("DeviceSerialNumber" if named else "DeviceID")
 
     def _configure(self) -> None:
-        camera, settings, aravis = self._camera, self._settings, self._gi.Aravis
+        camera, settings, aravis = self._camera, self.settings, self._gi.Aravis
         if settings.address and settings.serial and self._serial() != settings.serial:
             raise CameraFault(f"the camera at {settings.address} has serial {self._serial()}, not {settings.serial}")
         camera.stop_acquisition()  # a program that was killed may have left it running, and its format locked
+        camera.clear_triggers()  # before Aravis 0.8.31, some cameras refuse a trigger while the last one is still set
         for automatic in ("ExposureAuto", "GainAuto", "BalanceWhiteAuto"):
             if camera.is_feature_available(automatic):
                 camera.set_string(automatic, "Off")
@@ -135,7 +136,8 @@ class AravisCamera:
         bounds_ms = [bound / 1e3 for bound in camera.get_exposure_time_bounds()]
         camera.set_exposure_time(1e3 * _within("exposure_ms", settings.exposure_ms, bounds_ms))
         if settings.gain or camera.is_gain_available():
-            camera.set_gain(_within("gain", settings.gain, camera.get_gain_bounds()))
+            bounds = camera.get_gain_bounds()
+            camera.set_gain(bounds[0] if settings.gain is None else _within("gain", settings.gain, bounds))
 
     def _arm(self) -> None:
         camera, aravis = self._camera, self._gi.Aravis

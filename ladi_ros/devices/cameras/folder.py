@@ -4,6 +4,7 @@ from pathlib import Path
 
 from ladi_ros.devices.cameras.interface import Frame, Scene
 from ladi_ros.devices.cameras.rig import under_lights
+from ladi_ros.devices.cameras.settings import CameraSettings
 from ladi_ros.errors import LadiError
 from ladi_ros.imaging.reading import IMAGE_SUFFIXES, read_image
 
@@ -16,8 +17,8 @@ def pictures_in(folder: Path) -> list[Path]:
 class FolderCamera:
     """Serves the picture that is named like the hide, or else the next by name, round and round."""
 
-    def __init__(self, folder: Path) -> None:
-        self._folder = folder
+    def __init__(self, settings: CameraSettings) -> None:
+        self.settings, self._folder = settings, Path(settings.folder or "")
         self._served = 0
 
     def expose(self, scene: Scene) -> Frame:
@@ -26,7 +27,7 @@ class FolderCamera:
         if path is None:
             path = pictures[self._served % len(pictures)]
             self._served += 1
-        return Frame(under_lights(read_image(path), scene.light_levels))
+        return Frame(under_lights(read_image(path, as_stored=bool(self.settings.calibration)), scene.light_levels))
 
     def check(self) -> str:
         return f"{len(self._pictures())} pictures in {self._folder}"

@@ -6,7 +6,9 @@ from typing import Protocol
 import cv2
 import numpy as np
 
+from ladi_ros.devices.cameras.settings import CameraSettings
 from ladi_ros.errors import LadiError
+from ladi_ros.imaging.calibrating.board import Board
 
 
 class CameraFault(LadiError):
@@ -32,10 +34,15 @@ class Scene:
     hide_id: str = ""
     light_levels: tuple[float, ...] = (1.0,)
     attempt: int = 0
+    image_only: bool = False
+    board: Board | None = None  # in place of a hide
+    board_points: np.ndarray | None = None  # (2, 2): where its A and B lie on the table. None: it is held at a tilt.
 
 
 class Driver(Protocol):
     """Drivers connect when first used, and again after close()."""
+
+    settings: CameraSettings
 
     def expose(self, scene: Scene) -> Frame:
         """A whole frame whose exposure began after this call did."""

@@ -1,6 +1,6 @@
 """Finding a board's corners in a picture, to a fraction of a pixel."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import cv2
@@ -18,10 +18,11 @@ class View:
     name: str
     size: tuple[int, int]
     ids: np.ndarray  # into Board.corners
-    pixels: np.ndarray
+    pixels: np.ndarray  # (n, 2): x and y
 
 
 def find_board(board: Board, image: np.ndarray, name: str) -> View | None:
+    """In a picture (rows, columns, BGR). None if it shows too little of the board."""
     grey = cv2.cvtColor(image, cv2.COLOR_BGR2GRAY)
     ids, pixels = _charuco_corners(board, grey) if board.kind == "charuco" else _chessboard_corners(board, grey)
     # Corners in one or two lines do not fix a pose.
@@ -34,6 +35,18 @@ def find_board(board: Board, image: np.ndarray, name: str) -> View | None:
     smooth = cv2.GaussianBlur(grey, (0, 0), reach / 5)
     exact = cv2.cornerSubPix(smooth, pixels.astype(np.float32).reshape(-1, 1, 2), (reach, reach), (-1, -1), criteria)
     return View(name, (grey.shape[1], grey.shape[0]), ids, exact.reshape(-1, 2).astype(float))
+
+
+def why_no_board(board: Board, image: np.ndarray) -> str:
+    """For a picture (rows, columns, BGR) in which find_board found none."""
+    if board.kind == "charuco":
+        grey = cv2.cvtColor(image, cv2.COLOR_BGR2GRAY)
+        if len(_charuco_corners(board, cv2.flip(grey, 1))[0]) >= FEWEST_CORNERS:
+            return "the picture is mirrored; switch off the camera's flip, such as ReverseX or ReverseY"
+        for bits in range(4, 8):  # the smaller dictionaries are the first markers of the largest
+            if len(_charuco_corners(replace(board, dictionary=f"{bits}X{bits}_1000"), grey)[0]) >= FEWEST_CORNERS:
+                return f"the board's markers are of a {bits}X{bits} dictionary, not of {board.dictionary}"
+    return "no board found"
 
 
 def _charuco_corners(board: Board, grey: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -11,7 +11,7 @@ from ladi_ros.hide import Placement
 from ladi_ros.imaging.calibrating.adjustment import Adjustment, Views, lay
 from ladi_ros.imaging.calibrating.board import Board
 from ladi_ros.imaging.calibrating.flat_field import flat_fields
-from ladi_ros.imaging.calibration import Calibration, CameraCalibration
+from ladi_ros.imaging.calibration import Calibration
 from ladi_ros.imaging.lens import image_size
 from ladi_ros.imaging.stitching import Stitcher
 
@@ -71,7 +71,7 @@ def calibrate(board: Board, views: Mapping[str, Views], points: Mapping[str, np.
         key: np.linalg.norm(at - lay(corners[ids], b, points[key[1]]), axis=1) for key, (ids, at) in found.items()
     }
 
-    mm_per_px = table.mm_per_px or round(float(np.mean([_own_scale(camera) for camera in fit.cameras.values()])), 3)
+    mm_per_px = table.mm_per_px or round(float(np.mean([camera.mm_per_px for camera in fit.cameras.values()])), 3)
     try:
         size = image_size(np.ceil((table.area[1] - table.area[0]) / mm_per_px), "the table image")
     except ValueError as error:
@@ -114,10 +114,6 @@ def _check_views(board: Board, views: Mapping[str, Views], points: Mapping[str, 
             check_points(board, view.name, points[view.name])
 
 
-def _own_scale(camera: CameraCalibration) -> float:
-    return abs(camera.position[2]) / camera.lens.matrix[0, 0]
-
-
 def _seam_errors(found: dict[tuple[str, str], tuple[np.ndarray, np.ndarray]]) -> dict[tuple[str, str], np.ndarray]:
     errors: dict[tuple[str, str], list[float]] = {}
     for one, other in combinations(found, 2):
@@ -132,5 +128,5 @@ def _doubt(fit: Adjustment, table: Table) -> tuple[float, np.ndarray]:
     """Each point is judged by the nearest camera, as it is stitched."""
     points = np.stack(np.meshgrid(*np.linspace(table.area[0], table.area[1], 21).T), axis=-1).reshape(-1, 2)
     nearest = np.argmin([np.linalg.norm(points - camera.position[:2], axis=1) for camera in fit.cameras.values()], 0)
-    doubts = np.choose(nearest, [fit.doubt_px(name, points) * _own_scale(one) for name, one in fit.cameras.items()])
+    doubts = np.choose(nearest, [fit.doubt_px(name, points) * one.mm_per_px for name, one in fit.cameras.items()])
     return 2 * float(doubts.max()), points[doubts.argmax()]

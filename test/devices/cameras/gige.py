@@ -99,6 +99,8 @@ def serve(folder):
             getattr(aravis, f"arv_buffer_get_image_{side}")(pointer(buffer)) for side in ("height", "width")
         )
         raw = sensor(np.load(folder / "scene.npy")[:height, :width], pixel_format)
+        if np.ptp(raw[::8, ::8], axis=(0, 1)).any():  # plain colours stay exact, and a hide gets a sensor's noise
+            raw[1] ^= np.random.default_rng().integers(0, 2, raw[1].shape, np.uint8)
         ctypes.memmove(aravis.arv_buffer_get_data(pointer(buffer), None), raw.ctypes.data, raw.nbytes)
         time.sleep(1.2 * (fault == "late"))
 

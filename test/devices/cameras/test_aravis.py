@@ -2,6 +2,7 @@
 
 import time
 from contextlib import closing
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -54,6 +55,25 @@ def test_settings_reach_the_sensor(peer):
         assert left.grab(Scene()).encoding == "bayer_rggb8"
         assert left.check() == "Fake 0042, 256 x 128 bayer_rggb8"
     assert peer.exposure() == (12500, 3)
+
+
+def test_an_empty_gain_is_the_lowest_and_an_old_trigger_is_cleared_first(peer, monkeypatch):
+    """The fake camera has neither quirk, so they are added on our side of the wire."""
+    kind = libraries().Aravis.Camera
+
+    def set_trigger(self, source, plainly=kind.set_trigger):
+        self.set_string("TriggerSelector", "FrameStart")
+        assert self.get_string("TriggerMode") == "Off"
+        plainly(self, source)
+
+    monkeypatch.setattr(kind, "set_trigger", set_trigger)
+    monkeypatch.setattr(kind, "get_gain_bounds", lambda _: (2.0, 10.0))
+    with camera() as left:
+        left.grab(Scene())
+        assert peer.exposure() == (10_000, 2)
+        left.change(replace(left.settings, exposure_ms=5, gain=4))
+        left.grab(Scene())
+        assert peer.exposure() == (5000, 4)
 
 
 @pytest.mark.parametrize(

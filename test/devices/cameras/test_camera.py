@@ -1,5 +1,7 @@
 """The simulated, folder and UVC cameras."""
 
+from dataclasses import replace
+
 import cv2
 import numpy as np
 import pytest
@@ -17,14 +19,48 @@ SMALL = {"size": [300, 240], "mm_per_px": 2}
 
 
 def camera(**settings):
-    return Camera("left", fill(CameraSettings, settings))
+    return Camera("left", fill(CameraSettings, {"driver": "simulated"} | settings))
 
 
 def test_the_hide_follows_from_its_id():
     left = camera(simulated=SMALL)
     first, second, again = (left.grab(Scene(hide_id)).pixels for hide_id in ("lot-1", "lot-2", "lot-1"))
-    assert np.array_equal(first, simulated_hide("lot-1", left.settings.simulated).image)
-    assert np.array_equal(first, again) and not np.array_equal(first, second)
+    truth = simulated_hide("lot-1", left.settings.simulated).image
+    assert cv2.absdiff(first, truth).max() == cv2.absdiff(again, truth).max() == 1  # fresh noise
+    assert cv2.absdiff(second, truth).max() > 50
+
+
+def test_the_driver_must_be_named():
+    with pytest.raises(LadiError, match="driver must be set"):
+        fill(CameraSettings, {"exposure_ms": 5})
+
+
+def test_a_frozen_camera_fails_by_name_and_recovers():
+    left = camera(simulated=SMALL)
+    left.grab(Scene("empty-1"))
+    with pytest.raises(LadiError, match="camera left: is frozen: it repeats the frame that it gave for 'empty-1'"):
+        left.grab(Scene("frozen-2"))
+    left.grab(Scene("empty-1"))
+
+
+def test_one_picture_does_not_pass_for_two_hides(tmp_path):
+    rng = np.random.default_rng(0)
+    for name in "ab":
+        cv2.imwrite(str(tmp_path / f"{name}.png"), rng.integers(0, 256, (40, 40, 3), np.uint8))
+    left, patient = (camera(driver="folder", folder=tmp_path, allow_repeats=allow) for allow in (False, True))
+    for scene in (Scene("to teach from", image_only=True), Scene("b"), Scene("a"), Scene("a")):
+        left.grab(scene)
+    with pytest.raises(LadiError, match="frozen.* for 'b'"):
+        left.grab(Scene("c"))
+    for hide_id in "xyz":
+        patient.grab(Scene(hide_id))
+
+
+def test_a_change_of_exposure_or_gain_shows_in_the_next_frame():
+    left = camera(simulated=SMALL)
+    before = left.grab(Scene("empty")).pixels.mean()
+    left.change(replace(left.settings, exposure_ms=2.5, gain=6))
+    assert left.grab(Scene("empty")).pixels.mean() == pytest.approx(before / 2, rel=0.02)
 
 
 @pytest.mark.parametrize(("fault", "text"), [("unplugged", "does not answer"), ("partial", "partial frame")])
@@ -62,6 +98,7 @@ def test_the_folder_camera_serves_by_name_or_in_turn(tmp_path):
         ({"driver": "aravis", "address": "camera.local"}, "address must be four numbers"),
         ({"driver": "uvc", "serial": 42}, "serial must be text in quotes"),
         ({"address": "127.0.0.1"}, "but driver is simulated"),
+        ({"driver": "topic"}, "needs topic"),
         ({"driver": "folder"}, "needs folder"),
         ({"simulated": {"look": "tartan"}}, "unknown look"),
     ],
@@ -101,6 +138,8 @@ def video(tmp_path, monkeypatch):
 
     monkeypatch.setattr(cv2, "VideoCapture", Video)
     monkeypatch.setattr(uvc, "BY_ID", tmp_path)
+    monkeypatch.setattr(uvc, "NO_DROP", tmp_path / "nodrop")
+    uvc.NO_DROP.write_text("0\n")
     for name in ("usb-Acme_Cam_X17-video-index0", "usb-Acme_Cam_17-video-index1", "usb-Acme_Cam_17-video-index0"):
         (tmp_path / name).touch()
     return Video
@@ -126,7 +165,15 @@ def test_uvc_failures_are_named(video):
         camera(driver="uvc", serial="17").grab(Scene())
 
 
-def test_uvc_names_a_file_that_is_no_camera(tmp_path):
+def test_uvc_is_refused_where_the_kernel_passes_corrupt_frames_on(video):
+    uvc.NO_DROP.write_text("1\n")
+    with pytest.raises(LadiError, match="corrupt frames.*nodrop=0"):
+        camera(driver="uvc", serial="17").grab(Scene())
+    assert not video.opened
+
+
+def test_uvc_names_a_file_that_is_no_camera(tmp_path, monkeypatch):
+    monkeypatch.setattr(uvc, "NO_DROP", tmp_path / "nodrop")
     (tmp_path / "video9").touch()
     with pytest.raises(LadiError, match="cannot open .*video9"):
         camera(driver="uvc", address=str(tmp_path / "video9")).grab(Scene())

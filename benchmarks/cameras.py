@@ -1,0 +1,72 @@
+"""The checks on every capture, over simulated cells: sound hides that they hold, and faults that they miss."""
+
+import argparse
+import sys
+from collections import Counter
+
+import cv2
+import numpy as np
+
+from ladi_ros.devices.cameras.rig import knocked, photograph, simulated_calibration, under_lights
+from ladi_ros.imaging.calibration import CameraCalibration
+from ladi_ros.imaging.drift import Reference
+from ladi_ros.imaging.seams import seams_of
+from ladi_ros.simulation.hides import render_hide
+from ladi_ros.simulation.looks import random_look
+
+RIG = simulated_calibration(size=(900, 700), mm_per_px=1.2)
+HIDES_A_CELL = 10
+
+
+def expose(rng: np.random.Generator, camera: CameraCalibration, picture: np.ndarray, z: float) -> np.ndarray:
+    """Each camera has noise of its own, and a gain that is a little off."""
+    frame = photograph(camera, picture, RIG.placement, z)
+    return cv2.addWeighted(frame, rng.uniform(0.96, 1.04), rng.integers(0, 7, frame.shape, np.uint8), 1, -3)
+
+
+def run_cell(seed: int, knock_mm: float, counts: Counter[str]) -> float:
+    """A new cell with no reference. Returns the largest drift that was read from a camera at rest."""
+    rng, look, reference, (seam,) = np.random.default_rng(seed), random_look(seed), Reference(RIG, None), seams_of(RIG)
+    z, before, largest = RIG.leather_thickness_mm, None, 0.0
+    for number in range(HIDES_A_CELL):
+        place = {"fill": rng.uniform(0.55, 0.88), "offset": tuple(rng.uniform(-0.05, 0.05, 2))}
+        hide = render_hide(seed * HIDES_A_CELL + number, RIG.size, RIG.placement.mm_per_px, look, 8, **place)
+        picture = under_lights(hide.image, rng.uniform(0.7, 1, 8) * rng.uniform(0.6, 1))
+        frames = {name: expose(rng, camera, picture, z) for name, camera in RIG.cameras.items()}
+        drifts = reference.check(frames)
+        largest = max(largest, *(drift.mm for drift in drifts))
+        faults = [str(drift) for drift in drifts if drift.moved] + ["seam"] * bool(seam.check(frames))
+        counts.update({"sound hides": 1, "of them held": bool(faults)})
+        if faults:
+            print(f"cell {seed}, hide {number}: held:", *faults)
+        if before:
+            caught = seam.check({**frames, "left": before["left"]})
+            counts.update({"captures with one camera a hide behind": 1, "of them not held": not caught})
+        before = frames
+
+    name, way = rng.choice(list(RIG.cameras)), rng.uniform(0, 2 * np.pi)
+    if seed % 4:
+        camera = knocked(RIG.cameras[name], (knock_mm * np.cos(way), knock_mm * np.sin(way)))
+    else:  # a roll that moves the ends of the view so far
+        camera = knocked(RIG.cameras[name], (0, 0), np.degrees(knock_mm / 420))
+    drifts = reference.check({**frames, name: expose(rng, camera, picture, z)})
+    named = [drift.camera for drift in drifts if drift.moved] == [name]
+    counts.update({"knocks": 1, "of them missed or misnamed": not named})
+    print(f"cell {seed}, {name} knocked by {knock_mm:.1f} mm:", *(drift for drift in drifts if drift.moved), flush=True)
+    return largest
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--cells", type=int, default=20, help=f"each with {HIDES_A_CELL} hides and a knock (20)")
+    parser.add_argument("--seed", type=int, default=1000, help="of the first cell (1000)")
+    args, counts = parser.parse_args(), Counter[str]()
+    knocks = np.geomspace(2, 60, args.cells)
+    largest = max(run_cell(args.seed + number, knock_mm, counts) for number, knock_mm in enumerate(knocks))
+    print(*(f"{count:4} {name}" for name, count in counts.items()), sep="\n")
+    print(f"largest drift of a camera at rest: {largest:.2f} mm")
+    return int(bool(counts["of them held"] or counts["of them missed or misnamed"]))
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,132 @@
+"""What stays fixed in a camera's view, and how far the view has moved against it.
+
+Landmarks are tiles at and beyond the table's border, where hides seldom lie. A straight edge tells only the motion
+across itself, so each landmark gives one or two equations, and a fit counts only if they fix both directions.
+"""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import cv2
+import numpy as np
+
+from ladi_ros.imaging import tiles
+from ladi_ros.imaging.calibration import Calibration
+
+BORDER_SHARE = 0.12  # of the table's width and height
+MOST_LANDMARKS = 240
+NEAR_MM, FAR_MM = 4.0, 90.0  # how far a landmark is looked for
+NEAR_SLACK_MM, FAR_SLACK_MM = 0.5, 4.0  # how far it may be from where the others put it
+LEAST_SUPPORT = 3.0
+EDGE = 0.2  # a tile whose gradients are this much weaker one way is an edge
+TRIALS = 400
+
+
+@dataclass(frozen=True, eq=False)
+class Motion:
+    drift_mm: float  # on the table, at the landmark that moved most
+    support: float  # how many landmarks agree, in the direction that the fewest speak of
+    agreeing: np.ndarray  # their numbers
+
+
+NO_MOTION_FOUND = Motion(0.0, 0.0, np.empty(0, int))
+
+
+@dataclass(frozen=True, eq=False)
+class Landmarks:
+    mm_per_px: float  # of the camera's frames
+    corners: np.ndarray  # (n, 2): x and y in the reduced frame
+    pixels: np.ndarray  # (n, TILE, TILE) of tiles.detail
+    confirmed: bool = False  # a second picture has shown these in the same places
+
+    @classmethod
+    def choose(cls, calibration: Calibration, name: str, frame: np.ndarray) -> "Landmarks":
+        """From a frame (rows, columns, BGR) of that camera, with or without a hide."""
+        camera = calibration.cameras[name]
+        factor = tiles.reduction(camera.mm_per_px)
+        corners, pixels = tiles.split(tiles.detail(_reduced(frame, factor)))
+        if len(corners):
+            contrast = pixels.std(axis=(1, 2))
+            points = camera.to_table((corners + tiles.TILE / 2) * factor, 0) - calibration.placement.origin
+            shares = points / calibration.placement.mm_per_px / calibration.size
+            usable = (np.abs(shares - 0.5).max(axis=1) > 0.5 - BORDER_SHARE) & (contrast > 0.5)
+            best = np.argsort(-contrast * usable)[: min(usable.sum(), MOST_LANDMARKS)]
+            corners, pixels = corners[best], pixels[best]
+        return cls(camera.mm_per_px, corners, pixels)
+
+    def keep(self, motion: Motion) -> "Landmarks":
+        """Those that were found again. The others lay on a hide, or were noise."""
+        return replace(self, corners=self.corners[motion.agreeing], pixels=self.pixels[motion.agreeing], confirmed=True)
+
+    @cached_property
+    def support(self) -> float:
+        """That of a picture in which all are found."""
+        return _support(np.concatenate([np.empty((0, 2)), *(ways for ways, _ in self._gradients)]))
+
+    def measure(self, frame: np.ndarray) -> Motion | None:
+        """How a frame (rows, columns, BGR) lies against the landmarks. None if too few are found."""
+        grey = _reduced(frame, tiles.reduction(self.mm_per_px))
+        motion = self._fit(grey, NEAR_MM, NEAR_SLACK_MM)
+        if motion.support < 0.4 * self.support:
+            far = self._fit(grey, FAR_MM, FAR_SLACK_MM)
+            if far.drift_mm > 0.6 * NEAR_MM and far.support > 2 * max(motion.support, LEAST_SUPPORT):
+                return far
+        return motion if motion.support >= LEAST_SUPPORT else None
+
+    @cached_property
+    def _gradients(self) -> list[tuple[np.ndarray, np.ndarray]]:
+        """For each landmark: the directions (1 or 2, 2) that it fixes, and its slopes (1 or 2, pixels) along them."""
+        found = []
+        for tile in self.pixels:
+            slopes = np.reshape(np.gradient(tile)[::-1], (2, -1))
+            strengths, ways = np.linalg.eigh(slopes @ slopes.T)
+            ways = ways.T[strengths > EDGE * strengths[1]]
+            found.append((ways, ways @ slopes))
+        return found
+
+    def _fit(self, grey: np.ndarray, reach_mm: float, slack_mm: float) -> Motion:
+        """The shift, turn and change of scale that most landmarks agree on, by random sampling."""
+        mm_per_px = self.mm_per_px * tiles.reduction(self.mm_per_px)
+        numbers, ways, shifts = self._look(grey, int(np.ceil(reach_mm / mm_per_px)))
+        if len(numbers) < 2 * LEAST_SUPPORT:
+            return NO_MOTION_FOUND
+        x, y = ((self.corners[numbers] - np.array(grey.shape[::-1]) / 2) / (max(grey.shape) / 2)).T
+        one, zero = np.ones_like(x), np.zeros_like(x)
+        moves = np.array([[one, zero, x, -y], [zero, one, y, x]]).transpose(2, 0, 1)  # of each, by the four unknowns
+        terms, shifts = np.einsum("nd,ndu->nu", ways, moves), shifts * mm_per_px
+        samples = np.random.default_rng(0).integers(len(shifts), size=(TRIALS, 4))
+        fits = np.abs(_solved(terms[samples], shifts[samples], 1e-3) @ terms.T - shifts) < slack_mm
+        agree = fits[fits.sum(axis=1).argmax()]
+        if not agree.any():
+            return NO_MOTION_FOUND
+        drift = np.linalg.norm(moves[agree] @ _solved(terms[agree], shifts[agree], 0.05), axis=1).max()
+        return Motion(float(drift), _support(ways[agree]), np.unique(numbers[agree]))
+
+    def _look(self, grey: np.ndarray, reach: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """For each equation: its landmark's number, a direction, and the pixels that the landmark moved that way."""
+        rows = []
+        for number, (ways, slopes) in enumerate(self._gradients):
+            tile = self.pixels[number]
+            likeness, shift, there = tiles.find(tile, self.corners[number], grey, (reach, reach))
+            if likeness > tiles.ALIKE and there.std() > 0.1:
+                # What is left over, to first order, is the fraction of a pixel.
+                rest = (tile - tile.mean() - (there - there.mean()) * tile.std() / there.std()).ravel()
+                along = ways @ shift + slopes @ rest / (slopes**2).sum(axis=1)
+                rows += [(number, *way, distance) for way, distance in zip(ways, along, strict=True)]
+        table = np.reshape(rows, (-1, 4))
+        return table[:, 0].astype(int), table[:, 1:3], table[:, 3]
+
+
+def _reduced(frame: np.ndarray, factor: int) -> np.ndarray:
+    grey = cv2.cvtColor(frame, cv2.COLOR_BGR2GRAY)
+    return cv2.resize(grey, None, fx=1 / factor, fy=1 / factor, interpolation=cv2.INTER_AREA)
+
+
+def _support(ways: np.ndarray) -> float:
+    return float(np.linalg.eigvalsh(ways.T @ ways)[0])
+
+
+def _solved(terms: np.ndarray, values: np.ndarray, damping: float) -> np.ndarray:
+    """Least squares, of one system or a stack. Damping keeps at zero what the equations leave open."""
+    across = terms.swapaxes(-1, -2)
+    return np.linalg.solve(across @ terms + damping * np.eye(4), across @ values[..., None])[..., 0]
