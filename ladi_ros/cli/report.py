@@ -9,9 +9,8 @@ from pathlib import Path
 from ladi_ros.errors import FAILED, READY, LadiError
 from ladi_ros.export.names import free_stem
 from ladi_ros.files import write_whole
-from ladi_ros.store import record as states
 from ladi_ros.store.database import Database
-from ladi_ros.store.record import Search
+from ladi_ros.store.record import Search, folded
 from ladi_ros.store.report import Report, hide_sheet, lot_table
 from ladi_ros.store.settings import StoreSettings
 
@@ -34,9 +33,11 @@ def run(args: argparse.Namespace) -> int:
     records = database.search(Search(hide_id=args.hide, lot=args.lot, since=since, until=until))[::-1]
     if not records:
         raise LadiError(f"no hide in {args.store} matches")
-    jobs = [partial(lot_table, database, lot) for lot in dict.fromkeys(record.lot for record in records)]
+    lots = {folded(record.lot): record.lot for record in reversed(records)}  # each as it was first spelt
+    jobs = [partial(lot_table, database, lot) for lot in lots.values()]
     if not args.no_sheets:
-        inspected = [record for record in records if record.state not in (states.FAILED, states.INSPECTING)]
+        inspected = [record for record in records if record.shapes]
+        inspected.sort(key=lambda record: record.outdated or not record.counted)  # the plain name is the valid map's
         jobs += [partial(hide_sheet, database, record.capture_id) for record in inspected]
     status, written = READY, set[str]()
     for make in jobs:

@@ -11,6 +11,7 @@ from ladi_ros.inspection import MARGIN_MM
 
 Points = Sequence[Sequence[float]]
 GRID_MM = 0.01
+MOST_PIECES = 2000  # between a line's crossings; more would stall every page
 
 
 def zone_at(hide_map: HideMap, point: Sequence[float], reach_mm: float) -> Zone | None:
@@ -22,7 +23,10 @@ def zone_at(hide_map: HideMap, point: Sequence[float], reach_mm: float) -> Zone 
 
 def add(hide_map: HideMap, points: Points, grade: int) -> HideMap:
     """Give up all that the line touches or goes round, however it crosses itself. Its ends are joined."""
-    line = shapely.LineString([*points, points[0]]).simplify(0.1).buffer(MARGIN_MM, quad_segs=4)
+    path = shapely.LineString([*points, points[0]]).simplify(0.1)
+    if shapely.get_num_geometries(shapely.node(path)) > MOST_PIECES:
+        raise LadiError("That line crosses itself too often. Draw once round the defect.")
+    line = path.buffer(MARGIN_MM, quad_segs=4)
     hide = (hide_map.outline or shapely.Polygon()).buffer(MARGIN_MM)
     parts = shapely.get_parts(shapely.intersection(shapely.Polygon(line.exterior), hide, grid_size=GRID_MM))
     if not (zones := [Zone(part, grade, "operator") for part in parts if part.area > 0]):

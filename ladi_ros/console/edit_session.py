@@ -14,6 +14,7 @@ class EditSession:
     def __init__(self, cell: ConsoleClient, details: HideDetails) -> None:
         self._cell, self.details = cell, details
         self._earlier: list[HideMap] = []
+        self._undone: list[HideMap] = []
         self._in_turn = asyncio.Lock()  # strokes can come faster than they are saved
 
     @property
@@ -25,10 +26,6 @@ class EditSession:
         return self.details.hide.state == HELD and any(why.code == UNCONFIRMED for why in self.hide_map.reasons)
 
     @property
-    def cutter_is_behind(self) -> bool:
-        return self.details.hide.state == DELIVERED and self.details.hide.note.startswith("edited")
-
-    @property
     def can_edit(self) -> bool:
         """Not while the cutter could take, or may have taken, a map that is half corrected."""
         at_rest = self.details.hide.state in (HELD, FILED, DELIVERED) and not self.unconfirmed
@@ -38,13 +35,17 @@ class EditSession:
     def can_undo(self) -> bool:
         return bool(self._earlier)
 
+    @property
+    def can_redo(self) -> bool:
+        return bool(self._undone)
+
     async def refresh(self) -> bool:
         """True if someone else has changed the zones."""
         async with self._in_turn:
             before = self.hide_map.zones
             await self._read()
             if changed := self.hide_map.zones != before:
-                self._earlier.clear()  # an undo would take their work back too
+                self._forget_steps()  # an undo would take their work back too
             return changed
 
     async def settled(self) -> None:
@@ -56,24 +57,45 @@ class EditSession:
             before = self.hide_map
             await self._save(change(before), note)
             self._earlier.append(before)
+            self._undone.clear()
 
     async def undo(self) -> None:
-        async with self._in_turn:
-            if self._earlier:
-                await self._save(self._earlier[-1], "undo")
-                self._earlier.pop()
+        await self._step(self._earlier, self._undone, "undo")
+
+    async def redo(self) -> None:
+        await self._step(self._undone, self._earlier, "redo")
 
     async def decide(self, service: str, seen: Hide) -> None:
         async with self._in_turn:
             await asyncio.to_thread(self._cell.decide, service, seen)
-            self._earlier.clear()
+            self._forget_steps()
             await self._read()
+
+    async def drop_correction(self, seen: Hide) -> None:
+        """Go back to the map that the cutter has."""
+        async with self._in_turn:
+            if sent := self.details.sent_map:
+                await asyncio.to_thread(self._cell.edit, seen, sent, "correction dropped")
+            self._forget_steps()
+            await self._read()
+
+    async def _step(self, source: list[HideMap], target: list[HideMap], note: str) -> None:
+        async with self._in_turn:
+            if source:
+                before = self.hide_map
+                await self._save(source[-1], note)
+                source.pop()
+                target.append(before)
+
+    def _forget_steps(self) -> None:
+        self._earlier.clear()
+        self._undone.clear()
 
     async def _save(self, hide_map: HideMap, note: str) -> None:
         hide, stored = await asyncio.to_thread(self._cell.edit, self.details.hide, hide_map, note)
-        if hide.state == self.details.hide.state:
+        if (hide.state, hide.cutter) == (self.details.hide.state, self.details.hide.cutter):
             self.details = replace(self.details, hide=hide, hide_map=stored)
-        else:  # its file was taken back from the hot folder
+        else:  # its file was taken back from the hot folder, or the cutter no longer has this map
             await self._read()
 
     async def _read(self) -> None:

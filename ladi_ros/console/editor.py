@@ -8,7 +8,7 @@ from nicegui import events, ui
 from ladi_ros.console import corrections
 from ladi_ros.console.edit_session import EditSession
 from ladi_ros.console.viewer import TOOL_LASSO, TOOL_MOVE, Viewer
-from ladi_ros.console.widgets import box, button, grade_key, press, telling
+from ladi_ros.console.widgets import box, button, grade_key, press, stepping_button, telling
 from ladi_ros.export.style import grade_colour
 from ladi_ros.hide import Zone
 
@@ -23,6 +23,7 @@ class Editor(ui.element, default_classes="stage"):
         self._selected: Zone | None = None
         self._drawing, self._grade = False, 1
         self._tools_for: object = None
+        self._steps: tuple[ui.button, ...] = ()
         with self:
             self.viewer = Viewer().on("tap", self._tap).on("stroke", self._stroke)
             self._hint = ui.label().classes("hint")
@@ -38,12 +39,12 @@ class Editor(ui.element, default_classes="stage"):
         grade = self._selected.grade if self._selected else self._grade
         self.viewer.use(TOOL_LASSO if self._drawing else TOOL_MOVE, grade_colour(grade))
         # Buttons are made anew only when they differ, lest one vanish under a finger.
-        if self._tools_for != (
-            state := (session, session.can_edit, session.can_undo, self._selected, self._drawing, grade)
-        ):
-            self._tools_for = state
+        if self._tools_for != (state := (session, session.can_edit, self._selected, self._drawing, grade)):
+            self._tools_for, self._steps = state, ()
             with self._tools.clear():
                 self._hint.set_text(self._make_tools(session, grade) if session.can_edit else "")
+        for step, possible in zip(self._steps, (session.can_undo, session.can_redo), strict=False):
+            step.set_enabled(possible)
 
     def _make_tools(self, session: EditSession, grade: int) -> str:
         """Returns what to tell the operator."""
@@ -53,7 +54,10 @@ class Editor(ui.element, default_classes="stage"):
             return "Draw the zone's new edge with one finger. Two fingers move the picture."
         if not self._drawing and not zone:
             button("Add a zone", "gesture", partial(self._switch, None, True))
-            button("Undo", "undo", lambda: self._apply(session.undo())).set_enabled(session.can_undo)
+            self._steps = (
+                stepping_button("Undo", "undo", lambda: self._apply(session.undo())),
+                stepping_button("Redo", "redo", lambda: self._apply(session.redo())),
+            )
             return "Tap a zone to change it."
         for number in range(1, max(FEWEST_GRADES, 0, *(zone.grade for zone in session.hide_map.zones)) + 1):
             with button(str(number), None, partial(self._regrade, session, number), "grade", f"Grade {number}") as one:

@@ -51,6 +51,10 @@ class Guard:
                 answer = WebSocketClose()
             else:
                 answer = PlainTextResponse(refusal, 403) if refusal else await self._log_in(Request(scope, receive))
+        elif (
+            scope["type"] == "http" and scope["path"] == "/login"
+        ):  # as a second tap on Open asks for, once the first has logged in
+            answer = RedirectResponse("/", 303)
         await answer(scope, receive, send_with_headers)
 
     def _refusal(self, connection: HTTPConnection) -> str:

@@ -9,16 +9,47 @@ from ladi_ros.console.corrections import freed_mm2
 from ladi_ros.console.edit_session import EditSession
 from ladi_ros.console.editor import Editor
 from ladi_ros.console.reports import show_sheet
-from ladi_ros.console.widgets import STATES, areas, ask, box, button, say, sentence, status, telling, watch, when
+from ladi_ros.console.widgets import (
+    STANDINGS,
+    STATES,
+    areas,
+    ask,
+    box,
+    button,
+    say,
+    sentence,
+    status,
+    telling,
+    watch,
+    when,
+)
 from ladi_ros.ros.console_client import ConsoleClient
-from ladi_ros.store.record import DELIVERED, FAILED, FILED, HELD, PENDING
+from ladi_ros.store.record import (
+    DELIVERED,
+    EARLIER_MAP,
+    FAILED,
+    FILED,
+    HELD,
+    MAYBE_THIS_MAP,
+    NOTHING,
+    PENDING,
+    SENDING,
+    Kind,
+)
+from ladi_ros.store.reinspection import ALREADY_SENT
 
+DROP = "drop_correction"
 DECISIONS = {  # its button, its icon, its question, and what follows
     "release_hide": ("Release", "check", "Release {}?", "It goes to the cutter with the zones that you see."),
     "reject_hide": ("Reject", "block", "Reject {}?", "It will not be cut unless it is inspected again."),
     "redeliver_hide": ("Send again", "replay", "Send {} again?", "The cutter has had it once. Remove that job there."),
     "confirm_hide": ("The cutter has it", "done_all", "Does the cutter have {}?", "It will not be sent again."),
     "cutter_ready": ("Send to the cutter", "send", "Is the cutter ready for {}?", "The job is sent at once."),
+    DROP: ("Drop the correction", "undo", "Drop the correction of {}?", "It gets back the zones that were sent."),
+}
+CUTTER_MAY_HAVE = {
+    EARLIER_MAP: "The cutter may have an earlier map of this hide, and could cut it. Remove that job there.",
+    MAYBE_THIS_MAP: "The cutter may have this map already, and could cut it. Remove that job there.",
 }
 SENDS = ("release_hide", "redeliver_hide", "cutter_ready")
 OUTDATED = "This id has been inspected again since, so this map can no longer be sent."
@@ -74,7 +105,7 @@ class HideScreen(ui.element, default_classes="screen split"):
 
     def _tell(self, session: EditSession) -> None:
         hide, hide_map = session.details.hide, session.hide_map
-        status(hide.state)
+        status(hide)
         if session.details.inspected_again:
             ui.label(OUTDATED).classes("reason")
         for reason in hide_map.reasons:
@@ -82,10 +113,16 @@ class HideScreen(ui.element, default_classes="screen split"):
                 ui.label(reason.text)
                 if reason.at:
                     button("Show me", "my_location", partial(self._editor.viewer.look_at, reason.at))
+        if hide.state == HELD and hide_map.outline and hide_map.outline_in_doubt:
+            ui.label("This outline may not be the hide's, so it cannot be released. Inspect it again.").classes(
+                "reason"
+            )
         if hide.state in (FAILED, PENDING):
             ui.label(sentence(hide.note))
-        if session.cutter_is_behind and not session.details.inspected_again:
+        if hide.correction_unsent and not session.details.inspected_again:
             ui.label("The cutter has the earlier zones. Press Send again to give it these.").classes("reason")
+        elif warning := _cutter_warning(session):
+            ui.label(warning).classes("reason")
         if hide_map.outline:
             areas(hide_map)
         if session.details.hide_map:
@@ -98,7 +135,7 @@ class HideScreen(ui.element, default_classes="screen split"):
                     ui.label(f"{name}: {text}")
         with box("faint past"):
             for event in reversed(session.details.events[1:]):
-                what = sentence(event.note) if event.note.startswith("edited") else STATES[event.state][0]
+                what = sentence(event.note) if event.kind in (Kind.EDITED, Kind.OUTDATED) else STATES[event.state][0]
                 ui.label(f"{when(event.time)} · {what.rstrip('.')}")
 
     async def _decide(self, session: EditSession, service: str) -> None:
@@ -109,14 +146,18 @@ class HideScreen(ui.element, default_classes="screen split"):
             try:
                 await session.settled()
                 seen, (yes, _, question, detail) = session.details.hide, DECISIONS[service]
-                warnings, tone = (
-                    _warnings(session) * (service in SENDS),
-                    "primary" if service != "reject_hide" else "bad",
-                )
+                warnings, tone = _warnings(session) * (service in SENDS), "primary"
+                if service == "reject_hide":
+                    tone = "bad"
+                    if seen.cutter != NOTHING:
+                        detail, warnings = "Nothing more is sent.", [CUTTER_MAY_HAVE[seen.cutter]]
                 if await ask(question.format(seen.name), detail, yes, warnings, tone):
-                    await session.decide(service, seen)
+                    await (session.drop_correction(seen) if service == DROP else session.decide(service, seen))
                     self._show()
-                    say(f"{seen.name}: {STATES[session.details.hide.state][0].lower()}.")
+                    say(
+                        f"{seen.name}: {STANDINGS[session.details.hide.standing][0].lower()}.",
+                        "warn" if session.details.hide.state == HELD else "good",
+                    )
                     if not session.details.hide.needs_ready and session.details.hide.state != HELD:
                         self._on_back()
             finally:
@@ -124,27 +165,35 @@ class HideScreen(ui.element, default_classes="screen split"):
 
 
 def _decisions(session: EditSession) -> list[str]:
-    hide, sendable = session.details.hide, bool(session.hide_map.outline) and not session.details.inspected_again
+    hide, sendable = session.details.hide, not session.hide_map.outline_in_doubt and not session.details.inspected_again
     if hide.state in (HELD, FILED):
         return ["confirm_hide"] * session.unconfirmed + ["reject_hide"] + ["release_hide"] * sendable
     if hide.state == PENDING:
         return ["reject_hide"] + ["cutter_ready"] * hide.needs_ready
-    return ["redeliver_hide"] * (hide.state == DELIVERED and sendable)
+    return ([DROP] * hide.correction_unsent + ["redeliver_hide"]) * (hide.state == DELIVERED and sendable)
 
 
 def _advised(session: EditSession) -> str:
     """The decision that stands out, if any does."""
     hide = session.details.hide
-    if session.details.inspected_again or not session.hide_map.outline:
+    if session.details.inspected_again or session.hide_map.outline_in_doubt:
         return "reject_hide"
     if {reason.code for reason in session.hide_map.reasons} - SETTLED_BY_LOOKING:
         return ""
-    return "redeliver_hide" if session.cutter_is_behind else "cutter_ready" if hide.needs_ready else "release_hide"
+    return "redeliver_hide" if hide.correction_unsent else "cutter_ready" if hide.needs_ready else "release_hide"
+
+
+def _cutter_warning(session: EditSession) -> str:
+    """Unless the hide's state or one of its reasons says so already."""
+    hide, codes = session.details.hide, {reason.code for reason in session.hide_map.reasons}
+    is_said = hide.state in (DELIVERED, SENDING) or session.unconfirmed or ALREADY_SENT.code in codes
+    return "" if is_said else CUTTER_MAY_HAVE.get(hide.cutter, "")
 
 
 def _warnings(session: EditSession) -> list[str]:
     """What to weigh before a hide goes to the cutter."""
     warnings = [why.text for why in session.hide_map.reasons]
+    warnings += filter(None, [_cutter_warning(session)])
     if session.details.first_map and (freed := freed_mm2(session.details.first_map, session.hide_map)):
         warnings.append(f"{max(freed / 100, 0.1):.1f} cm² that the cell had marked will be offered as good leather.")
     return list(dict.fromkeys(warnings))

@@ -24,9 +24,12 @@ class HistoryScreen(ui.element, default_classes="screen history"):
         self._cell, self._on_open = cell, on_open
         self._offset = 0
         self._listed: object = None
+        self._searched: Search | None = None
         with self:
             with box("filters"):
                 self._id, self._lot = field("Part of an id"), field("Whole lot name")
+                for search_field in (self._id, self._lot):
+                    search_field.classes("takes-scans")
                 self._since, self._until = _date_field("From"), _date_field("To")
                 self._state = choice("Status", {"": "Any"} | {state: words[0] for state, words in STATES.items()})
             with box("plots"):
@@ -53,13 +56,20 @@ class HistoryScreen(ui.element, default_classes="screen history"):
         if not self.visible:
             return
         search, offset = self._search(), self._offset
+        if self._searched != search:  # what is shown must never pass for the answer to another search
+            self._searched, self._listed = search, None
+            self._summary.set_text("")
+            self._chart.clear()
+            self._table.set_enabled(False)
+            with self._rows.clear():
+                ui.label("Waiting for the store…").classes("message")
         hides, total = await run.io_bound(self._cell.search, replace(search, limit=ROWS, offset=offset))
         self._table.set_text("Table of this lot (CSV)" if search.lot else "Type a lot to get its table")
         self._table.set_enabled(bool(search.lot and total))
         if self._listed != (hides, total):
             self._listed = hides, total
             self._list(hides, offset, total)
-        plotted, total = await run.io_bound(self._cell.search, replace(search, limit=PLOTTED))
+        plotted, total = await run.io_bound(self._cell.search, replace(search, counted=True, limit=PLOTTED))
         name, periods = trend(plotted)
         usable, holds = sum(period.usable_m2 for period in periods), sum(period.holds for period in periods)
         which = counted(total, "hide") if total == len(plotted) else f"Newest {len(plotted)} of {total} hides"
@@ -70,7 +80,7 @@ class HistoryScreen(ui.element, default_classes="screen history"):
     def _list(self, hides: list[Hide], offset: int, total: int) -> None:
         with self._rows.clear():
             for hide in hides:
-                area = f"{hide.usable_mm2 / 1e6:.2f} m²" if hide.gross_mm2 else ""
+                area = f"{hide.usable_mm2 / 1e6:.2f} m²" if hide.gross_mm2 and hide.counted else ""
                 hide_row(hide, sentence(hide.note) if hide.state == FAILED else area, self._on_open)
             if not total:
                 ui.label("No hide matches.").classes("message")

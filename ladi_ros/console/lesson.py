@@ -33,7 +33,7 @@ class Trial:
 
 @dataclass(eq=False)
 class Lesson:
-    image: np.ndarray
+    image: np.ndarray  # 8-bit BGR, (height, width, 3)
     placement: Placement
     strokes: tuple[Stroke, ...] = ()
     key: str = field(default_factory=lambda: uuid.uuid4().hex)
@@ -44,6 +44,7 @@ class Lesson:
         return [label for label in range(WORKBENCH, max(FIRST_PEN, 0, *painted) + 1) if label not in painted]
 
     def labels(self, strokes: Sequence[Stroke]) -> np.ndarray:
+        """8-bit classes of (height, width), with 0 where nothing is painted."""
         labels = np.zeros(self.image.shape[:2], np.uint8)
         for stroke in sorted(strokes, key=lambda stroke: stroke.label):  # ink wins over leather, whichever came last
             pixels = self.placement.to_pixels(np.array([stroke.points[0], *stroke.points]), len(labels))

@@ -11,9 +11,9 @@ from ladi_ros.console.review_screen import ReviewScreen
 from ladi_ros.console.run_screen import RunScreen
 from ladi_ros.console.shared_state import SharedState
 from ladi_ros.console.teach_screen import TeachScreen
-from ladi_ros.console.widgets import box, button, press, watch
+from ladi_ros.console.widgets import box, button, press, say, watch
 
-STYLE = Path(__file__).with_name("style.css")
+STYLE, SCANNER = Path(__file__).with_name("style.css"), Path(__file__).with_name("scanner.js")
 TABS = {"Run": "play_arrow", "Review": "front_hand", "Teach": "brush", "History": "history"}
 AWAY = "The cell is not answering. This page will carry on by itself when it is back."
 
@@ -22,6 +22,8 @@ class Page:
     def __init__(self, shared: SharedState) -> None:
         self._health, self._tab = shared.cell.health, "Run"
         ui.add_css(STYLE)
+        ui.add_head_html(f"<script>{SCANNER.read_text(encoding='utf-8')}</script>")
+        ui.on("scanned", lambda scan: say(f"Scanned {scan.args}. It is the hide id in Run."))
         ui.colors(primary="#58a6ff")
         with ui.element("nav"):
             self._tabs = {name: button(name, icon, partial(self._show, name), "tab") for name, icon in TABS.items()}
@@ -30,7 +32,7 @@ class Page:
             self._lamp = ui.label().classes("lamp")
         self._faults = box("faults").props("role=alert")
         self._run = RunScreen(shared, self._open)
-        self._teach = TeachScreen(shared, self._run.choose_recipe)
+        self._teach = TeachScreen(shared)
         self._hide = HideScreen(shared.cell, lambda: self._show(self._tab), self._teach_from)
         review, history = ReviewScreen(shared.cell, self._open, waiting), HistoryScreen(shared.cell, self._open)
         self._screens = {"Run": self._run, "Review": review, "Teach": self._teach, "History": history}

@@ -5,8 +5,8 @@ from collections.abc import Callable
 from nicegui import run, ui
 
 from ladi_ros.console.widgets import box, hide_row, watch
-from ladi_ros.ros.console_client import ConsoleClient, Hide
-from ladi_ros.store.record import HELD, PENDING, Search
+from ladi_ros.ros.console_client import ConsoleClient
+from ladi_ros.store.record import PENDING, Search
 
 LISTED = 100
 
@@ -19,29 +19,21 @@ class ReviewScreen(ui.element, default_classes="screen list"):
         watch(cell.news, self._refresh)
 
     async def _refresh(self) -> None:
-        held, total = await run.io_bound(self._cell.search, Search(states=(HELD,), limit=LISTED))
+        held, total = await run.io_bound(self._cell.search, Search(needs_review=True, limit=LISTED))
         pending, _ = await run.io_bound(self._cell.search, Search(states=(PENDING,), limit=LISTED))
         to_send = [hide for hide in pending if hide.needs_ready]
         self._count.set_text(str(total + len(to_send) or ""))
         if self._listed == (listed := (held, total, to_send)):
             return
-        reasons = [await self._why(hide) for hide in held]
         self._listed = listed
         with self.clear():
             for hide in to_send:
                 hide_row(hide, "Send it when the cutter is ready.", self._on_open)
-            for hide, why in zip(held, reasons, strict=True):
-                hide_row(hide, why, self._on_open)
+            for hide in held:
+                hide_row(hide, hide.why_held or "The cutter has the earlier zones.", self._on_open)
             if total > len(held):
                 ui.label(f"And {total - len(held)} older ones, which History lists.").classes("faint")
             if not held and not to_send:
                 with box("message"):
                     ui.icon("task_alt")
                     ui.label("No hide is waiting for you").classes("title")
-
-    async def _why(self, hide: Hide) -> str:
-        """A held hide's note is its reasons, until an edit replaces it."""
-        if not hide.note.startswith("edited"):
-            return hide.note
-        hide_map = (await run.io_bound(self._cell.details, hide.capture_id)).hide_map
-        return " ".join(dict.fromkeys(reason.text for reason in hide_map.reasons)) if hide_map else ""

@@ -8,7 +8,7 @@ from ladi_ros.console.shared_state import Run, SharedState
 from ladi_ros.console.viewer import Viewer
 from ladi_ros.console.widgets import areas, box, button, choice, field, say, sentence, status, telling, watch
 from ladi_ros.ros.console_client import HideDetails
-from ladi_ros.store.record import HELD, Search
+from ladi_ros.store.record import HELD, Search, trimmed
 
 UNTAUGHT = {"": "None (any mark is grade 1)"}
 STAGES = {
@@ -34,16 +34,15 @@ class RunScreen(ui.element, default_classes="screen split"):
                 self._message = box("message")
                 self._result = box("result")
             with box("panel"):
-                self._hide_id = field("Hide id", placeholder="Scan or type").classes("large")
-                # A scanner ends with Enter. That must not fire the cameras while an arm is over the table.
-                self._hide_id.on("keydown.enter", js_handler="(event) => event.target.select()")
+                self._hide_id = field("Hide id", placeholder="Scan or type").classes("large hide-id")  # see scanner.js
                 self._lot = field("Lot")
                 self._recipe = choice("Recipe", dict(UNTAUGHT)).on("popup-show", self._list_recipes)
                 self._lot.on("keydown.enter", self.await_scan)
-                self._recipe.on("popup-hide", self.await_scan)
+                self._recipe.on("popup-hide", self._picked)
                 self._inspect = button("Inspect", "photo_camera", self._start, "primary huge")
                 self._stop = button("Stop", "stop", lambda: shared.stop.set(), "last")
             self._show_run()
+            watch(lambda: shared.recipe, self._follow_choice)
             watch(lambda: shared.run, self._show_run)
             watch(lambda: (shared.run and shared.run.capture_id, self._cell.news()), self._show_result)
             watch(self._cell.health.alive, self._enable)  # apart, since _prepare can wait long for a node
@@ -53,16 +52,25 @@ class RunScreen(ui.element, default_classes="screen split"):
         self._hide_id.run_method("focus")
         self._hide_id.run_method("select")
 
-    def choose_recipe(self, name: str) -> None:
+    def _picked(self) -> None:
+        self._shared.recipe = self._recipe.value
+        self.await_scan()
+
+    def _follow_choice(self) -> None:
+        if self._shared.recipe is not None:
+            self._show_recipe(self._shared.recipe)
+
+    def _show_recipe(self, name: str) -> None:
         self._recipe.set_options({**self._recipe.options, name: name or UNTAUGHT[""]}, value=name)  # type: ignore[dict-item]
 
     async def _prepare(self) -> None:
-        """A new page goes on with the lot and the recipe of the latest hide."""
+        """A new page goes on with the lot of the latest hide, and with its recipe unless another has been chosen."""
         if not self._primed:
             hides, _ = await run.io_bound(self._cell.search, Search(limit=1))
-            if hides and not (self._lot.value or self._recipe.value):
-                self._lot.value = hides[0].lot
-                self.choose_recipe(hides[0].recipe)
+            if hides:
+                self._lot.value = self._lot.value or hides[0].lot
+                self._show_recipe(self._recipe.value or hides[0].recipe)
+            self._follow_choice()
             self._primed = True
             self._enable()
         await self._fill_recipes()
@@ -84,9 +92,9 @@ class RunScreen(ui.element, default_classes="screen split"):
 
     def _start(self) -> None:
         # The id is cleared when a hide is done, so this also keeps a second tap from making a second job of it.
-        if hide_id := (self._hide_id.value or "").strip():
+        if hide_id := trimmed(self._hide_id.value or ""):
             self._started = True
-            self._shared.start(hide_id, (self._lot.value or "").strip(), self._recipe.value)
+            self._shared.start(hide_id, trimmed(self._lot.value or ""), self._recipe.value)
             self._show_run()
         else:
             say("Scan or type the hide id first.", "warn")
@@ -103,7 +111,7 @@ class RunScreen(ui.element, default_classes="screen split"):
                 _tell(now)
         if now and not now.under_way and self._started:
             self._started = False
-            if now.capture_id and (self._hide_id.value or "").strip() == now.hide_id:
+            if now.capture_id and trimmed(self._hide_id.value or "") == now.hide_id:
                 self._hide_id.value = ""
 
     async def _show_result(self) -> None:
@@ -119,11 +127,11 @@ class RunScreen(ui.element, default_classes="screen split"):
         self._viewer.show_map(hide_map)
         with self._result.clear():
             with box("who"):
-                status(hide.state)
+                status(hide)
                 ui.label(hide.name).classes("name")
             if hide_map and hide_map.outline:
                 areas(hide_map)
-            if hide.state == HELD:
+            if hide.state == HELD or hide.correction_unsent:
                 button("Review it", "front_hand", lambda: self._on_open(hide.capture_id), "warn")
             elif hide.needs_ready:
                 button("Send it", "send", lambda: self._on_open(hide.capture_id), "warn")

@@ -1,4 +1,4 @@
-"""What all open pages share: the cell, and the inspection that is under way or has just ended."""
+"""What all open pages share: the cell, the latest inspection, and what a reload must not lose."""
 
 import threading
 from dataclasses import dataclass, replace
@@ -29,6 +29,8 @@ class SharedState:
         self.cell = cell
         self.run: Run | None = None
         self.stop = threading.Event()
+        self.recipe: str | None = None  # one that has been chosen since the latest hide
+        self.unsaved: Lesson | None = None  # a page that is loaded anew goes on with it
         self.lessons: WeakValueDictionary[str, Lesson] = WeakValueDictionary()  # each lives as long as its page
 
     def start(self, hide_id: str, lot: str, recipe: str) -> None:
@@ -57,6 +59,7 @@ class SharedState:
         try:
             capture_id = self.cell.inspect(on_stage, self.stop, hide_id=run.hide_id, lot=lot, recipe=recipe)
             ended = replace(run, capture_id=capture_id)
+            self.recipe = None if self.recipe == recipe else self.recipe
         except LadiError as error:
             ended = replace(run, failure=str(error))
         finally:

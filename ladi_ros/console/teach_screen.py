@@ -1,6 +1,6 @@
 """Teach: paint a few strokes on a picture, see what the cell makes of them, and save the recipe."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
 
@@ -11,7 +11,7 @@ from nicegui import events, run, ui
 from ladi_ros.console.lesson import Lesson, Stroke, Trial, brush_name
 from ladi_ros.console.shared_state import SharedState
 from ladi_ros.console.viewer import TOOL_BRUSH, TOOL_MOVE, Viewer, css
-from ladi_ros.console.widgets import ask, box, button, counted, field, press, say, telling
+from ladi_ros.console.widgets import ask, box, button, counted, field, press, say, stepping_button, telling
 from ladi_ros.errors import LadiError
 from ladi_ros.export.style import Colour, grade_colour
 from ladi_ros.hide import FIRST_PEN, LEATHER, UNLABELLED, WORKBENCH, Placement
@@ -27,10 +27,10 @@ HINTS = {
 
 
 class TeachScreen(ui.element, default_classes="screen split"):
-    def __init__(self, shared: SharedState, on_saved: Callable[[str], object]) -> None:
+    def __init__(self, shared: SharedState) -> None:
         super().__init__()
-        self._shared, self._cell, self._on_saved = shared, shared.cell, on_saved
-        self._lesson: Lesson | None = None
+        self._shared, self._cell = shared, shared.cell
+        self._lesson = shared.unsaved
         self._trial: Trial | None = None
         self._brush, self._working = WORKBENCH, ""
         with self:
@@ -40,20 +40,21 @@ class TeachScreen(ui.element, default_classes="screen split"):
                     ui.icon("brush")
                     ui.label("Teach the cell a leather and its pens").classes("title")
                     ui.label("Lay a marked hide on the table, and take a picture.")
+                self._findings = box("findings")
                 self._hint = ui.label().classes("hint")
             with box("panel"):
                 self._take = button("Take a picture", "photo_camera", lambda: self.begin())
-                with box("facts") as self._kit:
-                    with box("brushes") as self._palette:
-                        self._brushes = {UNLABELLED: button("Move", "pan_tool", partial(self._choose, UNLABELLED))}
-                        button("Undo", "undo", self._undo)
-                        for label in (WORKBENCH, LEATHER, FIRST_PEN):
-                            self._add_brush(label)
-                        self._more = button("Add a pen", None, self._add_pen, "more")
-                    self._findings = box("findings")
+                with box("facts") as self._kit, box("brushes") as self._palette:
+                    self._brushes = {UNLABELLED: button("Move", "pan_tool", partial(self._choose, UNLABELLED))}
+                    stepping_button("Undo", "undo", self._undo)
+                    for label in (WORKBENCH, LEATHER, FIRST_PEN):
+                        self._add_brush(label)
+                    self._more = button("Add a pen", None, self._add_pen, "more")
                 self._try = button("Try it", "auto_fix_high", self._run_trial, "primary last")
                 self._name = field("Recipe name")
                 self._save = button("Save the recipe", "save", self._keep, "primary")
+        while self._lesson and any(stroke.label > max(self._brushes) for stroke in self._lesson.strokes):
+            self._add_pen()
         self._show()
 
     async def begin(self, capture_id: str = "") -> None:
@@ -64,7 +65,7 @@ class TeachScreen(ui.element, default_classes="screen split"):
                 return
             lesson = Lesson(*await run.io_bound(self._fetch, capture_id))
             self._lesson, self._trial, self._brush = lesson, None, WORKBENCH
-            self._shared.lessons[lesson.key] = lesson
+            self._shared.lessons[lesson.key] = self._shared.unsaved = lesson
 
     def _fetch(self, capture_id: str) -> tuple[np.ndarray, Placement]:
         if not capture_id:
@@ -99,6 +100,7 @@ class TeachScreen(ui.element, default_classes="screen split"):
     def _paint(self, event: events.GenericEventArguments) -> None:
         if self._lesson and self._brush:
             self._lesson.strokes += (Stroke(self._brush, event.args["points"], event.args["width"]),)
+            self._shared.unsaved = self._lesson
             self._show()
 
     def _undo(self) -> None:
@@ -120,7 +122,7 @@ class TeachScreen(ui.element, default_classes="screen split"):
             taken = name in await run.io_bound(self._cell.recipes)
             if not taken or await ask(f"Replace {name}?", "There is a recipe of this name already.", "Replace"):
                 await run.io_bound(self._cell.save_recipe, name, trial.recipe, taken)
-                self._on_saved(name)
+                self._shared.recipe, self._shared.unsaved = name, None
                 say(f"Saved. Run now uses {name}.")
 
     def _show(self) -> None:

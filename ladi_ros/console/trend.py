@@ -4,9 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
-from ladi_ros.store.record import DELIVERED, FILED, PENDING, SENDING, Record
+from ladi_ros.store.record import Record
 
-PASSED = (PENDING, SENDING, DELIVERED, FILED)
 HOUR, DAY, WEEK = timedelta(hours=1), timedelta(days=1), timedelta(weeks=1)
 
 
@@ -31,6 +30,6 @@ def trend(records: Sequence[Record]) -> tuple[str, list[Period]]:
     periods = [Period(f"{start + index * step:{form}}") for index in range((max(times) - start) // step + 1)]
     for time, record in zip(times, records, strict=True):
         period = periods[(time - start) // step]
-        period.usable_m2 += record.usable_mm2 / 1e6 if record.state in PASSED else 0.0
+        period.usable_m2 += record.passed_mm2 / 1e6
         period.holds += record.was_held
     return name, periods

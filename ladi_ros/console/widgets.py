@@ -16,6 +16,7 @@ from ladi_ros.ros.console_client import Hide
 from ladi_ros.store import record
 
 WATCH_S, RETRY_S = 0.15, 2.0
+SECOND_TAP_S = 0.6
 STATES = {  # its name, its icon and its tone
     record.HELD: ("Held", "front_hand", "warn"),
     record.DELIVERED: ("Sent to the cutter", "check_circle", "good"),
@@ -26,6 +27,11 @@ STATES = {  # its name, its icon and its tone
     record.FAILED: ("Not inspected", "error", "bad"),
     record.INSPECTING: ("Being inspected", "hourglass_top", "calm"),
 }
+STANDINGS = STATES | {
+    record.OUTDATED: ("Replaced by a later inspection", "history", "faint"),
+    record.CORRECTION_UNSENT: ("Correction not sent", "sync_problem", "warn"),
+}
+NOTICE_ICONS = {"good": "check_circle", "warn": "warning", "bad": "error"}
 
 
 def box(classes: str) -> ui.element:
@@ -36,6 +42,11 @@ def button(text: str, icon: str | None, on_click: Callable | None, classes: str 
     made = ui.button(text, icon=icon, on_click=on_click, color=None).props("unelevated no-caps").classes(classes)
     made.props["aria-label"] = name or None
     return made
+
+
+def stepping_button(text: str, icon: str, on_click: Callable) -> ui.button:
+    """One that stays in place and does more each time, so a glove's second tap must not count."""
+    return button(text, icon, None).on("click", on_click, [], throttle=SECOND_TAP_S, trailing_events=False)
 
 
 def field(label: str, **options: Any) -> ui.input:
@@ -78,7 +89,8 @@ def telling() -> Iterator[None]:
 
 
 def say(text: str, tone: str = "good") -> None:
-    ui.notify(text, position="bottom", classes=f"notice {tone}", timeout=10_000 if tone == "bad" else 4000)
+    look: dict[str, Any] = {"classes": f"notice {tone}", "icon": NOTICE_ICONS[tone]}
+    ui.notify(text, position="bottom", timeout=10_000 if tone == "bad" else 4000, **look)
 
 
 async def ask(question: str, detail: str, yes: str, warnings: Sequence[str] = (), tone: str = "primary") -> bool:
@@ -110,8 +122,8 @@ def when(seconds: float) -> str:
     return f"{datetime.fromtimestamp(seconds):%d %b %Y, %H:%M}"
 
 
-def status(state: str) -> None:
-    name, icon, tone = STATES[state]
+def status(hide: Hide) -> None:
+    name, icon, tone = STANDINGS[hide.standing]
     with box(f"status {tone}"):
         ui.icon(icon)
         ui.label(name)
@@ -148,4 +160,4 @@ def hide_row(hide: Hide, detail: str, on_open: Callable[[str], object]) -> None:
             ui.label(hide.name).classes("name")
             ui.label(when(hide.time) + (f" · lot {hide.lot}" if hide.lot else "")).classes("faint")
         ui.label(detail).classes("detail")
-        status(hide.state)
+        status(hide)

@@ -1,4 +1,4 @@
-"""Pictures as PNG bytes."""
+"""Pictures as the bytes of a file. Photos are 8-bit BGR, (height, width, 3)."""
 
 import cv2
 import numpy as np
@@ -10,7 +10,7 @@ def photo_png(image: np.ndarray) -> bytes:
 
 
 def mask_png(mask: np.ndarray) -> bytes:
-    """8-bit grey, whose values are the classes."""
+    """From 8-bit classes, (height, width), as grey values."""
     return cv2.imencode(".png", mask)[1].tobytes()
 
 

@@ -35,7 +35,8 @@ def write_result(
 ) -> list[Path]:
     """Replace any earlier result of this stem, ready or held. Returns the files; the first format's comes last.
 
-    Extras become entries of the JSON. With no image there is no overlay.
+    The image is 8-bit BGR, (height, width, 3); with none there is no overlay. The mask has a class for each of its
+    pixels. Extras become entries of the JSON.
     """
     contents = {} if image is None else {OVERLAY: photo_png(draw_overlay(hide_map, image, placement))}
     if mask is not None:
@@ -46,8 +47,7 @@ def write_result(
         contents[SUFFIXES[name]] = cutter_file(hide_map, replace(profile or DRAWING, format=name))
     described = to_json(hide_map, **extras, files=[stem + suffix for suffix in contents])
 
-    for place in result_folders(folder):
-        _remove_result(place, stem)
+    remove_result(folder, stem)
     place = folder / HELD_FOLDER if hide_map.status == "held" else folder
     files = {place / (stem + suffix): content for suffix, content in ({JSON: described.encode()} | contents).items()}
     for path, content in files.items():
@@ -64,7 +64,12 @@ def has_result(folder: Path, stem: str) -> bool:
     return any((place / (stem + suffix)).exists() for place in places for suffix in suffixes)
 
 
-def _remove_result(place: Path, stem: str) -> None:
+def remove_result(folder: Path, stem: str) -> None:
+    for place in result_folders(folder):
+        _remove_from(place, stem)
+
+
+def _remove_from(place: Path, stem: str) -> None:
     """Cutter files go first, so that none is ever seen beside another inspection's JSON."""
     try:
         # A mask that we did not write may be the user's own labels.

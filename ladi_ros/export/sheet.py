@@ -42,7 +42,7 @@ def sheet_html(
     image: np.ndarray | None,
     placement: Placement,
 ) -> str:
-    """With no image, the map is drawn on plain grey."""
+    """The image is 8-bit BGR, (height, width, 3). With none, the map is drawn on plain grey."""
     if image is None:
         image, placement = _backdrop(hide_map)
     picture = base64.b64encode(photo_jpeg(draw_overlay(hide_map, image, placement, for_print=True))).decode()

@@ -1,6 +1,5 @@
 """Records every capture, and takes ready hides to the cutter."""
 
-import threading
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
@@ -10,16 +9,18 @@ from rclpy.callback_groups import MutuallyExclusiveCallbackGroup
 
 from ladi_ros import msg, srv
 from ladi_ros.errors import LadiError
-from ladi_ros.ros import images, messages, qos
+from ladi_ros.ros import messages, qos
 from ladi_ros.ros.base import LadiNode, run
+from ladi_ros.ros.failure_words import failure_words
+from ladi_ros.ros.presence import CALL_EVERY_S, Presence, Watch
 from ladi_ros.ros.store_messages import capture_of, record_of
 from ladi_ros.ros.store_services import StoreServices
+from ladi_ros.ros.store_tables import Tables
 from ladi_ros.store.cutter_settings import CutterSettings
-from ladi_ros.store.dispatch import Dispatch, Table
+from ladi_ros.store.dispatch import Dispatch
 from ladi_ros.store.record import HELD, SENDING, Record
 
-TABLES_KEPT = 3
-TABLE_WAIT = 5.0  # seconds that a map waits for its picture, which set out long before it
+CELL_GONE = "the cell stopped during the inspection"
 
 
 class CutterInterface(LadiNode):
@@ -33,14 +34,16 @@ class CutterInterface(LadiNode):
                 settings.hot_folder.mkdir(parents=True, exist_ok=True)
             self._link.check()
         self._dispatch = Dispatch(settings, self._link, profile)
-        self._tables: dict[str, msg.TableImage] = {}
+        self._tables = Tables(self._dispatch.is_open)
         self._faults: dict[str, str] = {}
-        self._table_came = threading.Condition()
+        self._presence = Presence(self)
+        self._goal: tuple[msg.Capture, Watch] | None = None
 
         self._outcomes = self.create_publisher(msg.Outcome, "outcome", qos.EVENTS)
-        arrivals = MutuallyExclusiveCallbackGroup()
-        self.create_subscription(msg.TableImage, "table", self._on_table, qos.FRAMES, callback_group=arrivals)
-        self.create_subscription(msg.HideMap, "hide_map", self._on_hide_map, qos.EVENTS)
+        # Each has a thread of its own, so that a goal never queues behind frames that nobody asked for.
+        arrivals, unasked = MutuallyExclusiveCallbackGroup(), MutuallyExclusiveCallbackGroup()
+        self.create_subscription(msg.TableImage, "table", self._tables.add, qos.FRAMES, callback_group=arrivals)
+        self.create_subscription(msg.HideMap, "hide_map", self._on_hide_map, qos.EVENTS, callback_group=unasked)
         self.create_subscription(msg.Failure, "failure", self._on_failure, qos.EVENTS)
         for topic in ("calibration", "recipe"):
             self.create_subscription(msg.Document, topic, self._on_document, qos.LATCHED)
@@ -48,7 +51,8 @@ class CutterInterface(LadiNode):
         self.serve(srv.Announce, "open_hide", self._open)
         self.serve(srv.Deliver, "deliver", self._deliver, diagnose=False)
         self.create_timer(settings.retry_period_s, lambda: self._guarded("store", self._tick))
-        self._dispatch.retry()
+        self.create_timer(CALL_EVERY_S, lambda: self._guarded("cell", self._watch_cell))
+        self._dispatch.delivery.retry()
 
     def close(self) -> None:
         self._dispatch.close()
@@ -57,24 +61,27 @@ class CutterInterface(LadiNode):
     def _open(self, request: srv.Announce.Request, _: srv.Announce.Response) -> None:
         self._tell_faults()  # before a new hide clears them
         self._dispatch.open(record_of(request.capture), request.time_limit)
+        self._goal = request.capture, Watch(self._presence, self.responder, "cell")
 
     def _deliver(self, request: srv.Deliver.Request, response: srv.Deliver.Response) -> None:
         self._dispatch.opened(request.hide_map.capture.id)
-        response.outcome = self._end(request.hide_map, self._dispatch.deliver)
+        response.outcome = self._end(request.hide_map, self._dispatch.deliver, has_goal=True)
         response.error = response.outcome.failure.text
 
     def _on_hide_map(self, message: msg.HideMap) -> None:
         def file_unless_opened() -> None:
             if not self._dispatch.knows(message.capture.id):
-                self._end(message, self._dispatch.file)
+                self._end(message, self._dispatch.file, has_goal=False)
 
         self._guarded("store", file_unless_opened)
 
-    def _end(self, message: msg.HideMap, act: Callable[..., tuple[Record, list[Path]]]) -> msg.Outcome:
+    def _end(self, message: msg.HideMap, act: Callable[..., tuple[Record, list[Path]]], has_goal: bool) -> msg.Outcome:
         capture = message.capture
         try:
             record, files = act(
-                record_of(capture), messages.hide_map_from_message(message), partial(self._table, capture.id)
+                record_of(capture),
+                messages.hide_map_from_message(message),
+                partial(self._tables.take, capture, has_goal),
             )
         except Exception as error:
             return self._fail(_failure(capture, *self.explain(error)))
@@ -95,25 +102,11 @@ class CutterInterface(LadiNode):
 
     def _fail(self, failure: msg.Failure) -> msg.Outcome:
         capture = failure.capture
-        with self._table_came:
-            self._tables.pop(capture.id, None)
+        self._tables.drop(capture)
         outcome = msg.Outcome(header=failure.header, capture=capture, state=msg.Outcome.FAILED, failure=failure)
-        if self._dispatch.fail(record_of(capture), f"{failure.stage} ({failure.code}): {failure.text}"):
+        if self._dispatch.fail(record_of(capture), failure_words(failure)):
             self._outcomes.publish(outcome)
         return outcome
-
-    def _on_table(self, table: msg.TableImage) -> None:
-        with self._table_came:
-            self._tables[table.capture.id] = table
-            for oldest in list(self._tables)[:-TABLES_KEPT]:
-                del self._tables[oldest]
-            self._table_came.notify_all()
-
-    def _table(self, capture_id: str) -> Table | None:
-        with self._table_came:
-            self._table_came.wait_for(lambda: capture_id in self._tables, TABLE_WAIT)
-            table = self._tables.pop(capture_id, None)
-        return table and (images.to_bgr(table.image), messages.placement_from_message(table.placement))
 
     def _on_document(self, document: msg.Document) -> None:
         self._guarded(
@@ -122,15 +115,19 @@ class CutterInterface(LadiNode):
 
     def _tick(self) -> None:
         for record in self._dispatch.overdue():
-            self._fail(_failure(capture_of(record), msg.Failure.TIMEOUT, "no result came in time; inspect it again"))
-        self._dispatch.retry()
+            self._fail(_failure(capture_of(record), msg.Failure.TIMEOUT, "no result came in time"))
+        self._dispatch.delivery.retry()
+
+    def _watch_cell(self) -> None:
+        if self._goal and self._dispatch.is_open(self._goal[0].id) and self._goal[1].is_gone():
+            self._fail(_failure(self._goal[0], msg.Failure.UNAVAILABLE, CELL_GONE))
         self._tell_faults()
 
     def _tell_faults(self) -> None:
         """Those of the work in the background, each logged once."""
         for about, level, fault in (
             ("link", DiagnosticStatus.ERROR, self._dispatch.delivery.fault),
-            ("files", DiagnosticStatus.WARN, self._dispatch.result_writer.fault),
+            ("files", DiagnosticStatus.WARN, self._dispatch.result_writer.stuck or self._dispatch.result_writer.fault),
         ):
             if fault and fault != self._faults.get(about):
                 self.get_logger().error(fault)
@@ -153,4 +150,4 @@ def _failure(capture: msg.Capture, code: str, text: str) -> msg.Failure:
 
 
 def main() -> int:
-    return run(CutterInterface, threads=3, overlaps_frames=True)
+    return run(CutterInterface, threads=6, overlaps_frames=True)

@@ -16,12 +16,15 @@ from ladi_ros.errors import LadiError
 from ladi_ros.hide import HideMap, Placement
 from ladi_ros.ros import images, messages, qos
 from ladi_ros.ros.client import Client
+from ladi_ros.ros.failure_words import AGAIN, STAGE_NODES, failure_words
 from ladi_ros.ros.health import Health, plain_name
+from ladi_ros.ros.presence import Presence, Watch
 from ladi_ros.ros.roll_call import Responder
-from ladi_ros.ros.store_messages import record_of
+from ladi_ros.ros.store_messages import RECORD_FIELDS, event_without_map, record_of
 from ladi_ros.store.database import Conflict
 from ladi_ros.store.record import Event, Record, Search
 from ladi_ros.store.report import Report
+from ladi_ros.store.transitions import HANDOVERS
 
 STORE = "cutter_interface"
 CHANGES = ("release_hide", "reject_hide", "redeliver_hide", "confirm_hide", "cutter_ready")
@@ -52,6 +55,7 @@ class HideDetails:
     hide: Hide
     hide_map: HideMap | None
     first_map: HideMap | None
+    sent_map: HideMap | None  # the cutter's, while a correction has not been sent
     events: list[Event]  # without their maps
     inspected_again: bool  # so the store will not send this map
 
@@ -71,6 +75,7 @@ class ConsoleClient:
         self._changes = 0
         self.closing = threading.Event()
         client.node.create_subscription(msg.HideRecord, "hide_changes", self._hear, qos.EVENTS)
+        self._presence = Presence(client.node)
         self._responder = Responder(client.node, "console")
 
     def news(self) -> object:
@@ -80,14 +85,25 @@ class ConsoleClient:
     def inspect(self, on_stage: Callable[[str], object], stop: threading.Event, **fields: Any) -> str:
         """Run an inspect goal to its end, or until `stop` is set. Returns the capture's id, and raises its failure."""
         self._reach("cell")
-        sent = self._client.action.send_goal_async(Inspect.Goal(**fields), lambda news: on_stage(news.feedback.stage))
+        stages: list[str] = []
+
+        def hear(news: Any) -> None:
+            stages.append(news.feedback.stage)
+            on_stage(news.feedback.stage)
+
+        sent = self._client.action.send_goal_async(Inspect.Goal(**fields), hear)
         self._wait("cell", sent.done)
         if not (goal := sent.result()).accepted:
             raise LadiError("The cell is busy with another hide.")
-        answers, asked = [], 0.0
+        answers, asked, gone = [], 0.0, ""
+        watches: dict[str, Watch] = {}
 
         def answered() -> bool:
-            nonlocal asked
+            nonlocal asked, gone
+            if not gone and (gone := self._gone(stages[-1] if stages else "", watches)):
+                if gone == STORE:  # too late to stop it, and only the store knows how it ended
+                    raise LadiError(LOST)
+                stop.set()
             if stop.is_set():
                 stop.clear()
                 goal.cancel_goal_async()
@@ -105,12 +121,25 @@ class ConsoleClient:
         if response.status == GoalStatus.STATUS_UNKNOWN:
             raise LadiError(LOST)
         if (outcome := response.result.outcome).state == msg.Outcome.FAILED:
-            raise LadiError(
-                "You stopped it." if response.status == GoalStatus.STATUS_CANCELED else outcome.failure.text
-            )
+            if response.status != GoalStatus.STATUS_CANCELED:
+                raise LadiError(failure_words(outcome.failure))
+            raise LadiError(f"{plain_name(gone)} stopped during the inspection. {AGAIN}" if gone else "You stopped it.")
         return outcome.capture.id
 
+    def _gone(self, stage: str, watches: dict[str, Watch]) -> str:
+        """The node that this stage waits for, if it has died or been restarted since the cell called the roll."""
+        if stage in ("", msg.Progress.LIGHTING, msg.Progress.SPECIES):  # without a species the hide is only held
+            return ""
+        cameras = [name for name in self.health.alive() | set(watches) if name.endswith("/camera_driver")]
+        for name in {*cameras, *STAGE_NODES.values()} - set(watches):
+            watches[name] = Watch(self._presence, self._responder, name)
+        awaited = cameras if stage == msg.Progress.CAMERA else [STAGE_NODES.get(stage, "cell")]
+        return next(
+            (name for name in awaited if name in watches and watches[name].is_gone(self.health.is_alive(name))), ""
+        )
+
     def photograph(self) -> tuple[np.ndarray, Placement]:
+        """The table image, as 8-bit BGR of (height, width, 3)."""
         capture_id = self.inspect(lambda stage: None, threading.Event(), image_only=True)
         table = self._call("get_table", capture_id=capture_id).table
         return images.to_bgr(table.image), messages.placement_from_message(table.placement)
@@ -124,16 +153,22 @@ class ConsoleClient:
     def search(self, search: Search) -> tuple[list[Hide], int]:
         """The newest hides that match, and how many match in all."""
         times = {name: Time(sec=int(getattr(search, name))) for name in ("since", "until")}
-        texts = {"text": search.text, "lot": search.lot or "", "states": search.states}
-        found = self._call("list_hides", limit=search.limit, offset=search.offset, **texts, **times)
+        plain = {
+            name: getattr(search, name) for name in ("text", "states", "counted", "needs_review", "limit", "offset")
+        }
+        found = self._call("list_hides", lot=search.lot or "", **plain, **times)
         return [_hide(message) for message in found.hides], found.total
 
     def details(self, capture_id: str) -> HideDetails:
         found = self._call("get_hide", capture_id=capture_id)
         maps = [hide_map for event in found.events for hide_map in event.hide_map]
         latest, first = (messages.hide_map_from_message(maps[index]) if maps else None for index in (-1, 0))
-        events = [Event(event.revision, _seconds(event.time), event.state, event.note) for event in found.events]
-        return HideDetails(_hide(found.hide), latest, first, events, found.outdated)
+        hide, events, sent = _hide(found.hide), [event_without_map(event) for event in found.events], None
+        if hide.correction_unsent:
+            handover = max(event.revision for event in events if event.kind in HANDOVERS)
+            before = [one for event in found.events if event.revision <= handover for one in event.hide_map]
+            sent = messages.hide_map_from_message(before[-1])
+        return HideDetails(hide, latest, first, sent, events, found.outdated)
 
     def picture(self, capture_id: str, kind: str) -> Picture:
         found = self._call("get_hide_image", capture_id=capture_id, kind=kind)
@@ -191,14 +226,14 @@ class ConsoleClient:
                 return
             if self.closing.wait(0.01):
                 break
-        raise LadiError(f"{plain_name(node)}: not answering.")
+        raise LadiError(f"{plain_name(node)}: not answering. Try again once the page says Cell ready.")
 
     def _hear(self, _: msg.HideRecord) -> None:
         self._changes += 1
 
 
 def _hide(message: msg.HideRecord) -> Hide:
-    shared = ("state", "revision", "note", "was_held", "needs_ready", "has_image", "species")
+    shared = (*RECORD_FIELDS, "needs_ready")
     fields = asdict(record_of(message.capture)) | {name: getattr(message, name) for name in shared}
     fields.update(time=_seconds(message.time), gross_mm2=message.gross_area * 1e6, usable_mm2=message.usable_area * 1e6)
     return Hide(**fields)

@@ -4,9 +4,14 @@ from builtin_interfaces.msg import Time
 
 from ladi_ros import msg
 from ladi_ros.ros import messages
-from ladi_ros.store.record import PENDING, Event, Record
+from ladi_ros.store.record import PENDING, Event, Kind, Record
 
 SHARED = ("hide_id", "lot", "recipe", "recipe_digest", "calibration", "calibration_digest", "expected_species")
+EVENT_FIELDS = ("sequence", "revision", "state", "cutter", "note")
+RECORD_FIELDS = (
+    *("state", "revision", "sequence", "note", "was_held", "why_held"),
+    *("has_image", "species", "cutter", "outdated", "counted"),
+)
 
 
 def record_of(capture: msg.Capture) -> Record:
@@ -23,22 +28,24 @@ def record_to_message(record: Record, link_needs_operator: bool) -> msg.HideReco
     return msg.HideRecord(
         capture=capture_of(record),
         time=_time(round(record.time * 1e9)),
-        state=record.state,
-        revision=record.revision,
-        note=record.note,
-        was_held=record.was_held,
         needs_ready=link_needs_operator and record.state == PENDING,
-        has_image=record.has_image,
-        species=record.species,
         gross_area=record.gross_mm2 / 1e6,
         usable_area=record.usable_mm2 / 1e6,
+        **{name: getattr(record, name) for name in RECORD_FIELDS},
     )
 
 
 def event_to_message(event: Event, capture: msg.Capture) -> msg.HideEvent:
     maps = [messages.hide_map_to_message(event.hide_map, capture)] if event.hide_map else []
+    fields = {name: getattr(event, name) for name in EVENT_FIELDS}
     when = _time(round(event.time * 1e9))
-    return msg.HideEvent(revision=event.revision, time=when, state=event.state, note=event.note, hide_map=maps)
+    return msg.HideEvent(capture=capture, time=when, kind=event.kind.value, hide_map=maps, **fields)
+
+
+def event_without_map(message: msg.HideEvent) -> Event:
+    fields = {name: getattr(message, name) for name in EVENT_FIELDS}
+    when = messages.nanoseconds(message.time) / 1e9
+    return Event(capture_id=message.capture.id, time=when, kind=Kind(message.kind), **fields)
 
 
 def _time(nanoseconds: int) -> Time:

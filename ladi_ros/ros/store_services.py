@@ -13,6 +13,7 @@ from ladi_ros.export.overlay import draw_overlay
 from ladi_ros.export.pictures import photo_jpeg
 from ladi_ros.ros import messages, qos
 from ladi_ros.ros.base import LadiNode
+from ladi_ros.ros.store_current import CurrentHide
 from ladi_ros.ros.store_messages import capture_of, event_to_message, record_to_message
 from ladi_ros.store import review
 from ladi_ros.store.database import Conflict
@@ -20,7 +21,7 @@ from ladi_ros.store.dispatch import Dispatch
 from ladi_ros.store.record import PENDING, Record, Search
 from ladi_ros.store.report import hide_sheet, lot_table
 
-DEFAULT_LIMIT = 1000
+DEFAULT_LIMIT, CHANGES_LIMIT = 1000, 100
 CHANGES = {
     "release_hide": review.release,
     "reject_hide": review.reject,
@@ -31,24 +32,28 @@ CHANGES = {
 
 class StoreServices:
     def __init__(self, node: LadiNode, dispatch: Dispatch, link_needs_operator: bool) -> None:
-        self._dispatch, self._database, self._image_store = (
-            dispatch,
-            dispatch.database,
-            dispatch.result_writer.image_store,
-        )
+        self._dispatch, self._database, self._results = dispatch, dispatch.database, dispatch.result_writer
         self._message = partial(record_to_message, link_needs_operator=link_needs_operator)
-        changes = node.create_publisher(msg.HideRecord, "hide_changes", qos.EVENTS)
-        self._database.on_change = lambda record: changes.publish(self._message(record))
-        # A group of their own, so that a hide on the table never waits for someone's large picture.
-        serve = partial(node.serve, diagnose=False, callback_group=MutuallyExclusiveCallbackGroup())
+        # Groups of their own: a hide on the table never waits for someone's picture, nor a search for the cutter.
+        reading, changing = MutuallyExclusiveCallbackGroup(), MutuallyExclusiveCallbackGroup()
+        self._changes = node.create_publisher(msg.HideRecord, "hide_changes", qos.EVENTS)
+        self._current = CurrentHide(node, self._database, reading)
+        self._database.on_change = self._tell
+        serve = partial(node.serve, diagnose=False, callback_group=reading)
         serve(srv.ListHides, "list_hides", self._list)
         serve(srv.GetHide, "get_hide", self._get)
         serve(srv.GetHideImage, "get_hide_image", self._get_image)
         serve(srv.GetReport, "get_report", self._get_report)
+        serve(srv.GetHideChanges, "get_hide_changes", self._get_changes)
+        serve = partial(serve, callback_group=changing)
         serve(srv.EditHide, "edit_hide", partial(self._change, self._edit))
         serve(srv.ChangeHide, "cutter_ready", partial(self._change, self._ready))
         for name, change in CHANGES.items():
             serve(srv.ChangeHide, name, partial(self._change, partial(self._decide, change)))
+
+    def _tell(self, record: Record) -> None:
+        self._changes.publish(self._message(record))
+        self._current.refresh()
 
     def _list(self, request: srv.ListHides.Request, response: srv.ListHides.Response) -> None:
         search = Search(
@@ -57,6 +62,8 @@ class StoreServices:
             states=tuple(request.states),
             since=messages.nanoseconds(request.since) / 1e9,
             until=messages.nanoseconds(request.until) / 1e9,
+            counted=request.counted,
+            needs_review=request.needs_review,
             limit=request.limit or DEFAULT_LIMIT,
             offset=request.offset,
         )
@@ -71,26 +78,32 @@ class StoreServices:
         if maps := [hide_map for event in response.events for hide_map in event.hide_map]:
             response.hide_map = maps[-1]
 
+    def _get_changes(self, request: srv.GetHideChanges.Request, response: srv.GetHideChanges.Response) -> None:
+        database = self._database
+        limit = min(request.limit or CHANGES_LIMIT, CHANGES_LIMIT if request.with_maps else DEFAULT_LIMIT)
+        events = database.events_after(min(request.after, database.latest_sequence()), limit, request.with_maps)
+        response.events = [event_to_message(event, capture_of(database.get(event.capture_id))) for event in events]
+        response.history, response.latest = database.history, database.latest_sequence()
+
     def _get_image(self, request: srv.GetHideImage.Request, response: srv.GetHideImage.Response) -> None:
         if request.kind not in (kinds := (request.PNG, request.JPEG, request.OVERLAY)):
             raise LadiError(f"kind must be one of {', '.join(kinds)}, not {request.kind!r}")
-        self._dispatch.result_writer.finish()
         record = self._database.get(request.capture_id)
-        image, hide_map = self._image_store.image(record), self._database.hide_map(record.capture_id)
+        image, hide_map = self._results.picture(record), self._database.hide_map(record.capture_id)
         if image is None or hide_map is None:
             raise LadiError(f"the store has no picture of hide {record.name!r}")
         response.height, response.width = image.shape[:2]
         response.placement = messages.placement_to_message(record.placement)
         response.image = CompressedImage(header=messages.header(capture_of(record)))
         if request.kind == request.PNG:
-            response.image.format, content = "png", self._image_store.image_path(record).read_bytes()
+            response.image.format, content = "png", self._results.image_store.image_path(record).read_bytes()
         else:
             shown = draw_overlay(hide_map, image, record.placement) if request.kind == request.OVERLAY else image
             response.image.format, content = "jpeg", photo_jpeg(shown)
         response.image.data.frombytes(content)
 
     def _get_report(self, request: srv.GetReport.Request, response: srv.GetReport.Response) -> None:
-        self._dispatch.result_writer.finish()
+        self._results.finish_pictures()
         database = self._database
         report = hide_sheet(database, request.capture_id) if request.capture_id else lot_table(database, request.lot)
         response.file_name, response.media_type = report.file_name, report.media_type
@@ -112,13 +125,13 @@ class StoreServices:
             edited = messages.hide_map_from_message(request.hide_map)
         except ValueError as error:
             raise LadiError("a shape of the edited map has fewer than three corners") from error
-        self._dispatch.result_writer.refile_later(review.edit(self._database, seen, edited, request.note))
+        self._results.refile_later(review.edit(self._database, seen, edited, request.note))
 
     def _decide(self, change: Callable[..., Record], seen: Record, request: srv.ChangeHide.Request) -> None:
         record = change(self._database, seen, request.note)
         if record.state == PENDING:
-            self._dispatch.send(record)
-        self._dispatch.result_writer.refile_later(record)
+            self._dispatch.delivery.send(record)
+        self._results.refile_later(record)
 
     def _ready(self, seen: Record, _: srv.ChangeHide.Request) -> None:
-        self._dispatch.send(seen, operator_ready=True)
+        self._dispatch.delivery.send(seen, operator_ready=True)

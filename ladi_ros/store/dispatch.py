@@ -2,9 +2,9 @@
 
 import fcntl
 import shutil
+import threading
 import time
 from collections.abc import Callable
-from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
@@ -16,46 +16,61 @@ from ladi_ros.export.hide_json import check_shapes
 from ladi_ros.export.profile import Profile
 from ladi_ros.export.results import result_folders
 from ladi_ros.hide import HideMap, Placement
-from ladi_ros.store import reinspection, review
-from ladi_ros.store.database import Conflict, Database
-from ladi_ros.store.delivery import Delivery, Link
-from ladi_ros.store.record import DELIVERED, FAILED, FILED, HELD, INSPECTING, PENDING, SENDING, Record, Search
+from ladi_ros.store import reinspection
+from ladi_ros.store.database import Database
+from ladi_ros.store.delivery import Delivery, Link, hold_unconfirmed
+from ladi_ros.store.record import (
+    DELIVERED,
+    INSPECTING,
+    LONGEST_TEXT,
+    PENDING,
+    SENDING,
+    USERS_TEXTS,
+    Kind,
+    Record,
+    Search,
+)
 from ladi_ros.store.result_writer import ResultWriter
 from ladi_ros.store.settings import StoreSettings
 
-Table = tuple[np.ndarray, Placement]
+Table = tuple[np.ndarray, Placement]  # 8-bit BGR, (height, width, 3)
 FetchTable = Callable[[], Table | None]  # may wait, so it is called only once the cutter has its file
-PATIENCE = 5.0  # seconds that a caller waits for the cutter before hearing that the hide is pending
-LONGEST_TEXT = 256
+LAST_WORD_S = 5.0  # for the failure of a capture that is over, which may still be on the way
+INHERITED_S = 60.0  # for a capture that was open when this process began
 FROM_CAPTURE = ("stamp_ns", "recipe", "recipe_digest", "calibration", "calibration_digest")
 
 
 class Dispatch:
-    """open, deliver, file, fail and overdue must be called from one thread at a time."""
+    """Goals must come from one thread at a time. Captures without a goal may come from another."""
 
     def __init__(self, settings: StoreSettings, link: Link, profile: Profile) -> None:
         self._settings, store = settings, settings.store_folder
-        self.database = Database(store, create=True)
+        store.mkdir(parents=True, exist_ok=True)
         self._lock = (store / "lock").open("w")
         try:
             fcntl.flock(self._lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except BlockingIOError:
+            self.database = Database(store, create=True)
+            self._doubt_a_backup()
+        except (BlockingIOError, LadiError) as error:
             self._lock.close()
+            if isinstance(error, LadiError):
+                raise
             raise LadiError(f"another cell is using the store {store}; give each its own store_folder") from None
         for folder in (store / "images", store / "documents", *result_folders(settings.output_folder)):
             for left_by_a_crash in folder.glob(".*.partial"):
                 left_by_a_crash.unlink(missing_ok=True)
         self.result_writer = ResultWriter(self.database, settings)
-        self.delivery = Delivery(self.database, link, profile, self.result_writer.stem, self.result_writer.refile_later)
-        self._link, self._sender = link, ThreadPoolExecutor(1, "delivery")
-        self._round: Future | None = None
+        self.delivery = Delivery(self.database, link, profile, self.result_writer)
+        self._deadlines: dict[str, float] = {}  # of the open captures, by the steady clock
         self._unrecorded: dict[str, tuple[Record, str]] = {}  # failures that wait for room on the disk
-        with suppress(LadiError):  # a full disk lets nothing be sent either
-            for interrupted in self.database.search(Search(states=(INSPECTING,))):
-                self._withdraw(reinspection.earlier(self.database, interrupted))
+        self._failing = threading.RLock()
+        for interrupted in self.database.search(Search(states=(INSPECTING,))):
+            self._deadlines[interrupted.capture_id] = time.monotonic() + INHERITED_S
+            with suppress(LadiError):  # a full disk lets nothing be sent either
+                self._withdraw(reinspection.of_same_id(self.database, interrupted))
 
     def close(self) -> None:
-        self._sender.shutdown(cancel_futures=True)
+        self.delivery.worker.close()
         self.result_writer.close()
         self.database.close()
         self._lock.close()
@@ -63,16 +78,20 @@ class Dispatch:
     def knows(self, capture_id: str) -> bool:
         return capture_id in self._unrecorded or self.database.find(capture_id) is not None
 
+    def is_open(self, capture_id: str) -> bool:
+        return capture_id in self._deadlines
+
     def open(self, capture: Record, time_limit: float) -> None:
-        if not capture.capture_id or max(len(capture.hide_id), len(capture.lot)) > LONGEST_TEXT:
-            raise LadiError(f"a capture needs an id, and a hide id and lot of at most {LONGEST_TEXT} characters")
-        self.result_writer.fault = ""
-        # The cell takes one goal at a time, so any other open hide is over. Its failure may still be on the way.
-        for other in self.database.search(Search(states=(INSPECTING,))):
-            self.database.annotate(other.capture_id, deadline=min(other.deadline, time.time() + PATIENCE))
-        capture = replace(capture, state=INSPECTING, deadline=time.time() + time_limit)
+        _check_texts(capture)
+        self.result_writer.fault, now = "", time.monotonic()
+        # The cell takes one goal at a time, so any other open hide is over.
+        self._deadlines = {
+            other: min(deadline, now + LAST_WORD_S) for other, deadline in self._deadlines.copy().items()
+        }
         try:
-            self._withdraw(reinspection.earlier(self.database, self.database.add(capture, "opened by a goal")))
+            record = self._add(replace(capture, has_goal=True), "opened by a goal")
+            self._deadlines[record.capture_id] = now + time_limit
+            self._withdraw(reinspection.of_same_id(self.database, record))
         finally:  # last, since an earlier map is in doubt even if this look fails; and it names a full disk best
             self._check_room()
 
@@ -84,18 +103,57 @@ class Dispatch:
 
     def deliver(self, capture: Record, hide_map: HideMap, table: FetchTable) -> tuple[Record, list[Path]]:
         """Record an opened capture's map, then send or hold it. If this raises, the cutter has got nothing."""
-        record = self.opened(capture.capture_id)
+        record, capture = self.opened(capture.capture_id), capture.tidied()
+        return self._end(replace(record, **{name: getattr(capture, name) for name in FROM_CAPTURE}), hide_map, table)
+
+    def file(self, capture: Record, hide_map: HideMap, table: FetchTable) -> tuple[Record, list[Path]]:
+        """End a capture that no goal opened, as files in the output folder."""
+        _check_texts(capture)
+        self._check_room()
+        return self._end(self._add(capture, "came with no goal"), hide_map, table)
+
+    def fail(self, capture: Record, why: str) -> bool:
+        """False if the capture had ended already."""
+        with self._failing:
+            record = self.database.find(capture.capture_id)
+            if capture.capture_id in self._unrecorded or (record and record.state != INSPECTING):
+                return False
+            self._unrecorded[capture.capture_id] = capture, why
+            self._deadlines.pop(capture.capture_id, None)
+            self._record_failures()
+            return True
+
+    def overdue(self) -> list[Record]:
+        """Opened captures of which nothing has been heard in time."""
+        self._record_failures()
+        now = time.monotonic()
+        return [self.database.get(capture_id) for capture_id, limit in self._deadlines.copy().items() if limit < now]
+
+    def _add(self, capture: Record, note: str) -> Record:
+        """Until it has a map, an earlier capture of its id stands for the hide."""
+        capture = capture.tidied()
+        counted = not any(other.counted and other.is_same_id(capture) for other in self.database.with_id_of(capture))
+        return self.database.open(replace(capture, counted=counted), note)
+
+    def _end(self, record: Record, hide_map: HideMap, table: FetchTable) -> tuple[Record, list[Path]]:
         check_shapes(hide_map)
-        hide_map, replaces, superseded = self._weigh_earlier(record, hide_map)
-        fields = {name: getattr(capture, name) for name in FROM_CAPTURE} | {"replaces": replaces}
-        if held := hide_map.status == "held":
-            image = self._take_picture(record, table, keep=True)
-            record = self.database.change(record, HELD, _why_held(hide_map), hide_map, **fields)
-        else:
-            record = self.send(self.database.change(record, PENDING, "ready", hide_map, **fields))
+        earlier = reinspection.compare(self.database, record, hide_map)
+        if earlier or not record.has_goal:
+            self._withdraw([one.record for one in earlier] or reinspection.of_same_id(self.database, record))
+            self.result_writer.finish()  # the new result files take the place of those that it may still be moving
+            earlier = reinspection.compare(self.database, record, hide_map)
+        reasons = [*hide_map.reasons, *dict.fromkeys(reason for one in earlier for reason in one.reasons)]
+        repeats = self._settings.hold_same_hide and record.has_goal
+        if same_hide := repeats and reinspection.left_on_the_table(self.database, record, hide_map):
+            reasons.append(same_hide)
+        hide_map = replace(hide_map, reasons=tuple(reasons))
+        # No cutter waits for a held hide, and the operator cannot review it without its picture.
+        image = self._take_picture(record, table, keep=True) if (held := hide_map.status == "held") else None
+        record = self._record_map(record, hide_map, earlier, is_repeat=bool(same_hide))
+        if record.state == PENDING:
+            record = self.delivery.send(record)
         files = [Path(record.file)] if record.state == DELIVERED and record.file else []
         try:
-            self._supersede(superseded, record)
             image = image if held else self._take_picture(record, table, keep=False)
             files += self.result_writer.file(record.capture_id, image)
             self.result_writer.keep_later(record, None if held else image)
@@ -103,55 +161,24 @@ class Dispatch:
             self.result_writer.fault = f"the result files of hide {record.name!r} could not be written: {error}"
         return record, files
 
-    def file(self, capture: Record, hide_map: HideMap, table: FetchTable) -> tuple[Record, list[Path]]:
-        """End a capture that no goal opened, as files in the output folder."""
-        self._check_room()
-        record = self.database.add(capture, "came with no goal", hide_map)
-        weighed, replaces, superseded = self._weigh_earlier(record, hide_map)
-        self.database.annotate(record.capture_id, replaces=replaces)
-        self._supersede(superseded, record)
-        if weighed.reasons != hide_map.reasons:
-            record, hide_map = self.database.change(record, INSPECTING, "its id is not new", weighed), weighed
-        held = hide_map.status == "held"
-        image = self._take_picture(record, table, keep=held)
-        files = self.result_writer.file(record.capture_id, image)
-        record = self.database.change(record, *((HELD, _why_held(hide_map)) if held else (FILED, "ready")))
-        self.result_writer.keep_later(record, None if held else image)
-        return record, files
-
-    def fail(self, capture: Record, why: str) -> bool:
-        """False if the capture had ended already."""
-        record = self.database.find(capture.capture_id)
-        if capture.capture_id in self._unrecorded or (record and record.state != INSPECTING):
-            return False
-        self._unrecorded[capture.capture_id] = capture, why
-        self._record_failures()
-        return True
-
-    def overdue(self) -> list[Record]:
-        """Opened captures of which nothing has been heard in time."""
-        self._record_failures()
-        return [
-            record for record in self.database.search(Search(states=(INSPECTING,))) if record.deadline < time.time()
-        ]
-
-    def send(self, record: Record, operator_ready: bool = False) -> Record:
-        """Offer a pending hide now. A link that fails leaves it pending or held, and the delivery's fault says why."""
-        if operator_ready or not self._link.needs_operator:
-            attempt = self._sender.submit(self.delivery.send, record)
-            if wait([attempt], PATIENCE).done and operator_ready and not attempt.result():
-                raise LadiError(f"the cutter is not ready for hide {record.name!r}")
-        return self.database.get(record.capture_id)
-
-    def retry(self) -> None:
-        """Start a round of the pending hides, unless one is under way."""
-        if self._round is not None and self._round.done():
-            finished, self._round = self._round, None
-            finished.result()
-        self._round = self._round or self._sender.submit(self.delivery.retry)
+    def _record_map(
+        self, record: Record, hide_map: HideMap, earlier: list[reinspection.Earlier], is_repeat: bool
+    ) -> Record:
+        """With what it does to the earlier captures, at one stroke: if this fails, those can still be released."""
+        kind, note = Kind.READY if record.has_goal else Kind.FILED, "ready"
+        if hide_map.status == "held":
+            kind, note = Kind.HELD, " ".join(reason.text for reason in hide_map.reasons) or "No hide is in view."
+        fields = {name: getattr(record, name) for name in FROM_CAPTURE}
+        fields["counted"] = not is_repeat and (record.counted or hide_map.outline is not None)
+        sent = (one.record.capture_id for one in earlier if reinspection.ALREADY_SENT in one.reasons)
+        with self.database.transaction():
+            record = self.database.apply(record, kind, note, hide_map, sent_shapes=next(sent, ""), **fields)
+            for one in earlier:
+                reinspection.outdate(self.database, one, record)
+        self._deadlines.pop(record.capture_id, None)
+        return record
 
     def _take_picture(self, record: Record, table: FetchTable, keep: bool) -> np.ndarray | None:
-        """A held hide's is kept at once: no cutter is waiting, and the operator cannot review without it."""
         if (fetched := table()) is None:
             return None
         image, placement = fetched
@@ -161,36 +188,29 @@ class Dispatch:
             self.result_writer.image_store.keep_image(record, image)
         return image
 
-    def _weigh_earlier(self, record: Record, hide_map: HideMap) -> tuple[HideMap, str, list[Record]]:
-        """Withdraw its id's earlier maps. Gives it, held if they give cause; their numbers; and those to supersede."""
-        self._withdraw(others := reinspection.earlier(self.database, record, hide_map))
-        reasons, superseded = reinspection.weigh(self.database, others, hide_map)
-        numbers = " ".join(str(other.number) for other in others)
-        return replace(hide_map, reasons=(*hide_map.reasons, *reasons)), numbers, superseded
-
-    def _supersede(self, superseded: list[Record], record: Record) -> None:
-        """Only once the new map is recorded: if that fails, the operator can still release the earlier one."""
-        for other in superseded:
-            self.result_writer.finish()  # the new result files take the place of those that it may still be moving
-            with suppress(Conflict):  # the operator was quicker
-                stem = review.reject(self.database, other, "superseded by a later inspection").stem
-                self.database.annotate(record.capture_id, stem=stem)
-
     def _withdraw(self, records: list[Record]) -> None:
-        if any(record.state == SENDING for record in records):
-            wait([self._sender.submit(lambda: None)], PATIENCE)  # it may yet land, or come back as pending
         for record in records:
             if held := reinspection.withdraw(self.database, record):
                 self.result_writer.refile_later(held)
-        self.delivery.recall()
+        if records:
+            self.delivery.recall()
+
+    def _doubt_a_backup(self) -> None:
+        """What it has yet to send may have been sent, edited or rejected since it was made."""
+        if self.database.is_restored():
+            with self.database.transaction():
+                self.database.begin_history()
+                for record in self.database.search(Search(states=(PENDING, SENDING))):
+                    hold_unconfirmed(self.database, record, "the store was copied, or restored from a backup")
 
     def _record_failures(self) -> None:
-        with suppress(LadiError):
+        with self._failing, suppress(LadiError):
             for capture_id, (capture, why) in list(self._unrecorded.items()):
-                record = self.database.find(capture_id) or self.database.add(replace(capture, state=FAILED), why)
-                self._withdraw(reinspection.earlier(self.database, record))  # a full disk may have kept open() from it
+                record = self.database.find(capture_id) or self._add(capture, "came with no goal")
                 if record.state == INSPECTING:
-                    self.database.change(record, FAILED, why)
+                    # A full disk may have kept open() from it.
+                    self._withdraw(reinspection.of_same_id(self.database, record))
+                    self.database.apply(record, Kind.FAILED, why)
                 del self._unrecorded[capture_id]
 
     def _check_room(self) -> None:
@@ -201,5 +221,6 @@ class Dispatch:
             )
 
 
-def _why_held(hide_map: HideMap) -> str:
-    return " ".join(reason.text for reason in hide_map.reasons) or "No hide is in view."
+def _check_texts(capture: Record) -> None:
+    if not capture.capture_id or any(len(getattr(capture, name)) > LONGEST_TEXT for name in USERS_TEXTS):
+        raise LadiError(f"a capture needs an id, and a hide id, lot and recipe of at most {LONGEST_TEXT} characters")

@@ -9,9 +9,7 @@ import numpy as np
 from ladi_ros.export.pictures import photo_png
 from ladi_ros.files import write_whole
 from ladi_ros.store.database import Database
-from ladi_ros.store.record import DELIVERED, FAILED, FILED, REJECTED, Record
-
-CLOSED = (DELIVERED, FILED, REJECTED, FAILED)
+from ladi_ros.store.record import Record
 
 
 class ImageStore:
@@ -22,6 +20,7 @@ class ImageStore:
         return self._database.folder / "images" / f"{record.number}.png"
 
     def image(self, record: Record) -> np.ndarray | None:
+        """8-bit BGR, (height, width, 3), as it was kept. None once it is pruned."""
         try:
             return cv2.imdecode(np.fromfile(self.image_path(record), np.uint8), cv2.IMREAD_COLOR)
         except FileNotFoundError:
@@ -36,10 +35,8 @@ class ImageStore:
         if not (path := self._database.folder / "documents" / hashlib.sha256(content).hexdigest()).exists():
             write_whole(path, content)
 
-    def prune(self, keep: int) -> list[Record]:
-        """Delete all but the newest images of hides that nobody will look at again. Returns whose they were."""
-        old = [record for record in self._database.with_images() if record.state in CLOSED][keep:]
-        for record in old:
+    def prune(self, keep: int) -> None:
+        """Delete all but the newest images of hides that nobody will look at again."""
+        for record in self._database.closed_with("has_image", keep):
             self.image_path(record).unlink(missing_ok=True)
             self._database.annotate(record.capture_id, has_image=False)
-        return old

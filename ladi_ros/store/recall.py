@@ -1,17 +1,17 @@
 """Takes back from the hot folder the files that must no longer be cut.
 
 The store first notes that a file is to go, in `recall`. So a crash, or a share that is away, only puts it off.
+Nothing can show that the cutter had not read the file by then, so the job still counts as one that it may have.
 """
 
-import hashlib
-from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
+from ladi_ros.devices.cutters import hot_folder
 from ladi_ros.hide import Reason
 from ladi_ros.store.database import Database
-from ladi_ros.store.record import DELIVERED, HELD, SENDING, Record
+from ladi_ros.store.record import DELIVERED, HELD, Kind, Record
+from ladi_ros.store.schema import digest
 
 INSPECTED_AGAIN = Reason("inspected_again", "Taken back from the cutter's queue, as this id was inspected again.")
 EDITED = Reason("edited", "Taken back from the cutter's queue, as its zones were changed. Release it when done.")
@@ -20,40 +20,25 @@ DECIDED = "decided"  # the operator has sent the hide anew, or rejected it
 REASONS = {reason.code: reason for reason in (INSPECTED_AGAIN, EDITED)}
 
 
-def digest(content: bytes) -> str:
-    return hashlib.sha256(content).hexdigest()
-
-
 def take_back(database: Database, record: Record) -> Record:
-    """Do a recall that is owed, or raise an OSError. A hide that passed for sent is held if its file was still there.
+    """Do a recall that is owed, or raise an OSError. A delivered hide is held if its file was still there."""
+    # With no file, a later job has its name.
+    if record.file and hot_folder.take_back(Path(record.file), lambda job: digest(job) == record.file_digest):
+        with database.transaction():
+            now, hide_map = database.get(record.capture_id), database.hide_map(record.capture_id)
+            unconfirmed = hide_map and now.state == HELD and [why.code for why in hide_map.reasons] == [UNCONFIRMED]
+            if hide_map and (now.state == DELIVERED or unconfirmed):
+                hold(database, now, REASONS.get(now.recall, INSPECTED_AGAIN))
+            return forget_file(database, record)
+    return forget_file(database, record)
 
-    The file is hidden before it is deleted, so that after a crash it does not pass for one that the cutter took.
-    """
-    if not record.file:  # a later job has its name
-        return forget_file(database, record)
-    jobs = sum(event.state == SENDING for event in database.events(record.capture_id))
-    file = Path(record.file)
-    hidden = file.with_name(f".{digest(f'{record.capture_id} {jobs}'.encode())[:32]}.recalled")
-    with suppress(FileNotFoundError):
-        if not hidden.exists() and digest(file.read_bytes()) == record.file_digest:
-            file.rename(hidden)
-    if not hidden.exists():
-        file.parent.stat()  # raises if it is the folder that is missing
-        return forget_file(database, record)
-    with database.undisturbed():
-        now, hide_map = database.get(record.capture_id), database.hide_map(record.capture_id)
-        fields: dict[str, Any] = {"file": "", "recall": "", "jobs_out": now.jobs_out - 1}
-        if hide_map and (now.state == DELIVERED or [why.code for why in hide_map.reasons] == [UNCONFIRMED]):
-            reason = REASONS[now.recall]
-            database.change(now, HELD, reason.text, replace(hide_map, reasons=(reason,)), **fields)
-        else:
-            database.annotate(now.capture_id, **fields)
-    with suppress(OSError):
-        hidden.unlink()
-    return database.get(record.capture_id)
+
+def hold(database: Database, seen: Record, reason: Reason, kind: Kind = Kind.WITHDRAWN, **fields: str) -> Record:
+    """Hold a hide that was ready, for this reason alone."""
+    hide_map = database.hide_map(seen.capture_id)
+    return database.apply(seen, kind, reason.text, hide_map and replace(hide_map, reasons=(reason,)), **fields)
 
 
 def forget_file(database: Database, record: Record) -> Record:
-    """The job counts as taken by the cutter."""
     database.annotate(record.capture_id, file="", recall="")
     return database.get(record.capture_id)

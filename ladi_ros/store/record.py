@@ -1,8 +1,13 @@
 """What the store knows of a hide."""
 
-from dataclasses import dataclass
+import unicodedata
+from dataclasses import dataclass, replace
+from enum import StrEnum
 
 from ladi_ros.hide import HideMap, Placement
+
+LONGEST_TEXT = 256
+USERS_TEXTS = ("capture_id", "hide_id", "lot", "recipe", "calibration", "expected_species")
 
 INSPECTING, PENDING, SENDING, DELIVERED, HELD, FILED, REJECTED, FAILED = STATES = (
     "inspecting",  # a goal has opened it
@@ -14,10 +19,52 @@ INSPECTING, PENDING, SENDING, DELIVERED, HELD, FILED, REJECTED, FAILED = STATES 
     "rejected",
     "failed",  # not inspected
 )
+PASSED = (PENDING, SENDING, DELIVERED, FILED)
+OUTDATED, CORRECTION_UNSENT = "outdated", "correction not sent"  # shown in place of a state: see Record.standing
+
+# Which map the cutter has. A job that it may have read counts, even if it was taken back.
+NOTHING, THIS_MAP, MAYBE_THIS_MAP, EARLIER_MAP = "nothing", "this_map", "maybe_this_map", "earlier_map"
+
+
+class Kind(StrEnum):
+    """What can happen to a capture. transitions.py says when, and what follows."""
+
+    OPENED = "opened"
+    READY = "ready"
+    HELD = "held"
+    FILED = "filed"
+    FAILED = "failed"
+    EDITED = "edited"
+    RELEASED = "released"
+    REJECTED = "rejected"
+    REDELIVERY = "redelivery"
+    CONFIRMED = "confirmed"
+    SENDING = "sending"
+    DELIVERED = "delivered"
+    NOT_SENT = "not_sent"
+    UNCONFIRMED = "unconfirmed"
+    WITHDRAWN = "withdrawn"
+    OUTDATED = "outdated"
+
+
+def trimmed(text: str) -> str:
+    """In one Unicode spelling, without the space, byte-order mark or control characters that scanners put around it."""
+    unseen = "".join(character for character in set(text) if character.isspace() or _is_invisible(character))
+    return unicodedata.normalize("NFC", text.strip(unseen))
 
 
 def folded(text: str) -> str:
-    return text.strip().casefold()
+    """Equal for all the spellings of one id or lot."""
+    visible = "".join(character for character in text if not _is_invisible(character))
+    return unicodedata.normalize("NFKC", unicodedata.normalize("NFKC", visible).casefold()).strip()
+
+
+def clipped(text: str, length: int = LONGEST_TEXT) -> str:
+    return text if len(text) <= length else text[: length - 1] + "…"
+
+
+def _is_invisible(character: str) -> bool:
+    return unicodedata.category(character) in ("Cc", "Cf")
 
 
 @dataclass(frozen=True)
@@ -34,16 +81,24 @@ class Record:
     calibration: str = ""
     calibration_digest: str = ""
     expected_species: str = ""
+    has_goal: bool = False
 
-    state: str = INSPECTING
+    state: str = ""
     revision: int = 0  # grows with every change
-    note: str = ""  # of the latest change
-    deadline: float = 0.0  # while inspecting; 0 if no goal opened it
+    sequence: int = 0  # of the latest change, among all in the store
+    note: str = ""  # of the latest change, for people only
+    outdated: bool = False  # a later capture of its id has a map, which may show a mark that this one lacks
+    counted: bool = True  # of a hide's captures, the one that stands for it in totals
 
     species: str = ""
     gross_mm2: float = 0.0
     usable_mm2: float = 0.0
+    why_held: str = ""  # the latest map's reasons
     was_held: bool = False
+
+    cutter: str = NOTHING  # follows from the state and these two digests
+    shapes: str = ""  # of the latest map
+    sent_shapes: str = ""  # of the last map that the cutter may have, or the id of an earlier capture that it got
 
     number: int = 0  # names the table image's file
     has_image: bool = False
@@ -52,22 +107,39 @@ class Record:
     origin_y_mm: float = 0.0
 
     stem: str = ""  # of its files in the output folder
+    has_results: bool = False  # those files are there, and are the store's to prune
+    has_overlay: bool = False
     file: str = ""  # in the hot folder, unless the cutter has taken it since
     file_digest: str = ""  # tells it from someone else's file of that name
     recall: str = ""  # why that file is to be taken back, until it has been
-    jobs_out: int = 0  # how many jobs the cutter has had, or may have, that were not taken back
     receipt: str = ""  # while sending: what the link needs to tell, even after a crash, whether the job arrived
-    replaces: str = ""  # the numbers of the earlier captures of this hide, in whatever lot, between spaces
+
+    def tidied(self) -> "Record":
+        """With its texts as they are stored."""
+        texts: dict = {name: clipped(getattr(self, name)) for name in USERS_TEXTS}
+        texts.update(hide_id=trimmed(texts["hide_id"]), lot=trimmed(texts["lot"]))
+        return replace(self, **texts)
 
     def is_same_id(self, other: "Record") -> bool:
         """Another capture of the same id, whose lot is the same or not given."""
         ids, lots = {folded(self.hide_id), folded(other.hide_id)}, {folded(self.lot), folded(other.lot)}
         return self.capture_id != other.capture_id and len(ids) == 1 and "" not in ids and len(lots - {""}) < 2
 
-    def outdates(self, other: "Record") -> bool:
-        """Of an earlier capture, which may lack a mark that this one shows. A look that found no hide does not."""
-        same_hide = self.is_same_id(other) or str(other.number) in self.replaces.split()
-        return same_hide and self.number > other.number and (self.state == INSPECTING or self.gross_mm2 > 0)
+    @property
+    def correction_unsent(self) -> bool:
+        return self.state == DELIVERED and self.cutter == EARLIER_MAP and not self.outdated
+
+    @property
+    def standing(self) -> str:
+        """Its state, unless that would pass this map off as the one to cut."""
+        if self.outdated and self.state in PASSED:
+            return OUTDATED
+        return CORRECTION_UNSENT if self.correction_unsent else self.state
+
+    @property
+    def passed_mm2(self) -> float:
+        """What it adds to a total of usable leather."""
+        return self.usable_mm2 if self.counted and self.state in PASSED else 0.0
 
     @property
     def placement(self) -> Placement:
@@ -81,24 +153,30 @@ class Record:
 
 @dataclass(frozen=True)
 class Event:
-    """A change of state or of the map."""
+    """One change of one capture. The state and the cutter's map are those after it."""
 
+    sequence: int
+    capture_id: str
     revision: int
     time: float
+    kind: Kind
     state: str
+    cutter: str
     note: str
     hide_map: HideMap | None = None  # the new map, if this change made one
 
 
 @dataclass(frozen=True)
 class Search:
-    """Whatever is left empty matches every hide."""
+    """Whatever is left empty matches every hide. Ids and lots match in any case and spelling."""
 
-    text: str = ""  # a part of the hide id, in any case
+    text: str = ""  # a part of the hide id
     hide_id: str = ""
     lot: str | None = None
     states: tuple[str, ...] = ()
     since: float = 0.0
     until: float = 0.0  # exclusive
+    counted: bool = False  # only one capture of each hide
+    needs_review: bool = False  # only those that are held, or have a correction that was not sent
     limit: int = 0
     offset: int = 0

@@ -1,17 +1,19 @@
-"""Captures that share a hide id. The cutter is offered only the latest map, and never a second one unasked."""
+"""Hides that are inspected again. The cutter is offered only the latest map, and never a second one unasked."""
 
 import time
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import shapely
 
 from ladi_ros.hide import HideMap, Reason
 from ladi_ros.store.database import Database
 from ladi_ros.store.outlines import same_shape
-from ladi_ros.store.recall import INSPECTED_AGAIN
-from ladi_ros.store.record import HELD, PENDING, SENDING, Event, Record
+from ladi_ros.store.recall import INSPECTED_AGAIN, hold
+from ladi_ros.store.record import HELD, NOTHING, PENDING, REJECTED, SENDING, Kind, Record, folded
+from ladi_ros.store.transitions import HANDOVERS
 
 ID_FREE_AFTER_S = 24 * 3600
+GOALS_LOOKED_BACK = 20
 ALREADY_SENT = Reason(
     "already_sent", "The cutter has had a hide with this id, or may have. Check the id, and remove that job there."
 )
@@ -19,55 +21,99 @@ DUPLICATE_ID = Reason("duplicate_id", "A hide of another shape with this id was 
 EDITED_BEFORE = Reason("edited_before", "An operator added to the last inspection's zones. Do that again.")
 
 
-def earlier(database: Database, record: Record, hide_map: HideMap | None = None) -> list[Record]:
-    """The captures of its id and lot. Once the map is known, also that same hide under its id in a recent lot."""
+@dataclass(frozen=True)
+class Earlier:
+    """An earlier capture of an id, beside a new map."""
 
-    def is_same_hide(other: Record) -> bool:
-        recent = time.time() - other.time < ID_FREE_AFTER_S
-        return bool(hide_map and recent and _shows_same_hide(database.events(other.capture_id), hide_map))
+    record: Record
+    same_shape: bool
+    was_sent: bool  # the cutter has had it, or may have
+    reasons: list[Reason]  # for which it holds the new map
+    superseded: bool  # it was withdrawn only to make way for the new map
 
-    before = [other for other in database.with_id_of(record) if other.number < record.number]
-    return [other for other in before if other.is_same_id(record) or is_same_hide(other)]
+
+def of_same_id(database: Database, record: Record) -> list[Record]:
+    """The earlier captures of its id and lot."""
+    return [other for other in database.with_id_of(record) if other.number < record.number and other.is_same_id(record)]
 
 
 def withdraw(database: Database, record: Record) -> Record | None:
     """Hold it if it is pending, and return it. If it is in the hot folder, note that its file is to go."""
-    with database.undisturbed():
+    with database.transaction():
         now = database.get(record.capture_id)
-        if now.state == PENDING and (hide_map := database.hide_map(now.capture_id)):
-            return database.change(now, HELD, INSPECTED_AGAIN.text, replace(hide_map, reasons=(INSPECTED_AGAIN,)))
         if now.file:
             database.annotate(now.capture_id, recall=INSPECTED_AGAIN.code)
+        return hold(database, now, INSPECTED_AGAIN) if now.state == PENDING else None
+
+
+def compare(database: Database, record: Record, hide_map: HideMap) -> list[Earlier]:
+    """With the earlier captures of its id and lot, and with that same hide under its id in a recent lot."""
+    if hide_map.outline is None:
+        return []
+    found = []
+    for other in database.with_id_of(record):
+        if other.number < record.number and (other.is_same_id(record) or _is_recent(other.time)):
+            earlier = _compare(database, other, hide_map.outline)
+            found += [earlier] * (earlier.same_shape or other.is_same_id(record))
+    return found
+
+
+def outdate(database: Database, earlier: Earlier, record: Record) -> None:
+    """Note for good that a new map has taken an earlier one's place."""
+    other = database.get(earlier.record.capture_id)
+    if not other.outdated:
+        # A hide of another shape that went to the cutter was another hide.
+        counted = other.counted and earlier.was_sent and not earlier.same_shape
+        other = database.apply(other, Kind.OUTDATED, "its id was inspected again", counted=counted)
+    if earlier.superseded and other.state == HELD and (hide_map := database.hide_map(other.capture_id)):
+        reason = Reason("rejected", "Rejected: superseded by a later inspection")
+        rejected = replace(hide_map, reasons=(*hide_map.reasons, reason))
+        database.apply(other, Kind.REJECTED, "rejected: superseded by a later inspection", rejected)
+        database.annotate(record.capture_id, stem=other.stem)  # the new result files take the place of its own
+
+
+def left_on_the_table(database: Database, record: Record, hide_map: HideMap) -> Reason | None:
+    """Whether the goals just before it, under another id, saw this same hide, and may still make a job of it."""
+    for other in database.with_goals(GOALS_LOOKED_BACK):
+        if other.number >= record.number or not other.shapes:  # a failed look shows nothing
+            continue
+        seen = _photographed(_maps(database, other))
+        if not (seen and hide_map.outline and same_shape(seen, hide_map.outline)):
+            break
+        is_dropped = other.cutter == NOTHING and (other.state == REJECTED or other.outdated)
+        if other.counted and not is_dropped and folded(other.hide_id) != folded(record.hide_id):
+            text = f"This looks like the hide before it, {other.name}. If it was not changed, reject this one."
+            return Reason("same_hide", text)
     return None
 
 
-def weigh(database: Database, others: list[Record], hide_map: HideMap) -> tuple[list[Reason], list[Record]]:
-    """Why these earlier captures hold a new map, and which of them it supersedes."""
-    reasons, superseded = [], []
-    for other in (database.get(other.capture_id) for other in others):
-        events = database.events(other.capture_id)
-        maps = [event.hide_map for event in events if event.hide_map]
-        if not (hide_map.outline and maps and maps[-1].outline):
-            continue
-        same = _shows_same_hide(events, hide_map)
-        sent = max((event.time for event in events if event.state == SENDING), default=other.time)
-        counts = same or time.time() - sent < ID_FREE_AFTER_S
-        if counts and (other.jobs_out or other.state == SENDING):
-            reasons.append(ALREADY_SENT)
-        if counts and _was_made_worse(maps[0], maps[-1]):
-            reasons.append(EDITED_BEFORE)
-        if other.state == HELD and any(reason.code == INSPECTED_AGAIN.code for reason in maps[-1].reasons):
-            if same:
-                superseded.append(other)
-            else:
-                reasons.append(DUPLICATE_ID)
-    return list(dict.fromkeys(reasons)), superseded
+def _compare(database: Database, other: Record, outline: shapely.Polygon) -> Earlier:
+    events = database.events(other.capture_id)
+    maps = [event.hide_map for event in events if event.hide_map]
+    seen = _photographed(maps)
+    same = bool(seen and same_shape(seen, outline))
+    sent = [event.time for event in events if event.kind in HANDOVERS] + [time.time()] * (other.state == SENDING)
+    matters = same or _is_recent(max(sent, default=other.time))
+    withdrawn = other.state == HELD and any(reason.code == INSPECTED_AGAIN.code for reason in maps[-1].reasons)
+    causes = {
+        ALREADY_SENT: matters and sent,
+        EDITED_BEFORE: matters and seen and maps[-1].outline and _was_made_worse(maps[0], maps[-1]),
+        DUPLICATE_ID: withdrawn and not same,
+    }
+    return Earlier(other, same, bool(sent), [reason for reason, holds in causes.items() if holds], withdrawn and same)
 
 
-def _shows_same_hide(events: list[Event], hide_map: HideMap) -> bool:
-    """By the outline that was photographed, which an edit may have trimmed since."""
-    seen = next((event.hide_map.outline for event in events if event.hide_map and event.hide_map.outline), None)
-    return bool(seen and hide_map.outline and same_shape(seen, hide_map.outline))
+def _is_recent(when: float) -> bool:
+    return time.time() - when < ID_FREE_AFTER_S
+
+
+def _maps(database: Database, record: Record) -> list[HideMap]:
+    return [event.hide_map for event in database.events(record.capture_id) if event.hide_map]
+
+
+def _photographed(maps: list[HideMap]) -> shapely.Polygon | None:
+    """The first outline, which an edit may have trimmed since."""
+    return next((hide_map.outline for hide_map in maps if hide_map.outline), None)
 
 
 def _was_made_worse(first: HideMap, last: HideMap) -> bool:

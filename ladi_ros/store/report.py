@@ -11,10 +11,16 @@ from ladi_ros.export.sheet import MM2_PER_FT2, MM2_PER_M2, sheet_html
 from ladi_ros.hide import HideMap
 from ladi_ros.store.database import Database
 from ladi_ros.store.image_store import ImageStore
-from ladi_ros.store.record import Record, Search
+from ladi_ros.store.record import EARLIER_MAP, MAYBE_THIS_MAP, NOTHING, THIS_MAP, Kind, Record, Search
 
 TEXT_COLUMNS = ("hide_id", "lot", "time", "state", "was_held", "species", "recipe", "calibration", "note", "capture_id")
 AREA_COLUMNS = ("gross_m2", "usable_m2", "gross_ft2", "usable_ft2", "usable_percent", "zones", "holes", "holes_m2")
+CUTTER_HAS = {
+    NOTHING: "nothing of this hide",
+    THIS_MAP: "this map",
+    MAYBE_THIS_MAP: "this map, perhaps",
+    EARLIER_MAP: "an earlier map, NOT this one",
+}
 
 
 @dataclass(frozen=True)
@@ -28,7 +34,7 @@ def hide_sheet(database: Database, capture_id: str) -> Report:
     record, hide_map = database.get(capture_id), database.hide_map(capture_id)
     if hide_map is None:
         raise LadiError(f"hide {record.name!r} was not inspected ({record.note})")
-    edits = sum(event.note.startswith("edited") for event in database.events(capture_id))
+    edits = sum(event.kind == Kind.EDITED for event in database.events(capture_id))
     facts = {
         "Lot": record.lot or "none",
         "Inspected": _local_time(record),
@@ -36,29 +42,33 @@ def hide_sheet(database: Database, capture_id: str) -> Report:
         "Recipe": _document(record.recipe, record.recipe_digest) or "none (untaught)",
         "Calibration": _document(record.calibration, record.calibration_digest) or "none (plain scale)",
         "Edits": str(edits or "none"),
+        "The cutter has": CUTTER_HAS[record.cutter],
         "Capture": record.capture_id[:12],
     }
-    if record.note.startswith("edited"):  # which says if the cutter has an earlier map than this sheet
-        facts["Edits"] += f" ({record.note})"
-    page = sheet_html(
-        record.name, record.state, [*facts.items()], hide_map, ImageStore(database).image(record), record.placement
-    )
+    image = ImageStore(database).image(record)
+    page = sheet_html(record.name, record.standing, [*facts.items()], hide_map, image, record.placement)
     return Report(f"{file_stem(record.name)}.html", "text/html", page.encode())
 
 
 def lot_table(database: Database, lot: str) -> Report:
-    """A row for each capture, the oldest first. One that was not inspected has empty figures, never zeros."""
+    """A row for each hide, the oldest first. One that was not inspected has empty figures, never zeros."""
     if not (records := database.search(Search(lot=lot))):
         raise LadiError(f"the store has no hides of lot {lot!r}")
-    rows = [_texts(record) | _figures(database.hide_map(record.capture_id)) for record in reversed(records)]
+    rows = [_row(database, record) for record in reversed(records) if record.counted]
     grades = sorted(
         {name for row in rows for name in row if name.startswith("grade_")}, key=lambda name: (len(name), name)
     )
-    table = csv.DictWriter(text := io.StringIO(), [*TEXT_COLUMNS, *AREA_COLUMNS, *grades], quoting=csv.QUOTE_NONNUMERIC)
+    columns = [*TEXT_COLUMNS, *AREA_COLUMNS, *grades, "passed_m2", "cutter"]
+    table = csv.DictWriter(text := io.StringIO(), columns, quoting=csv.QUOTE_NONNUMERIC)
     table.writeheader()
     table.writerows(dict.fromkeys(grades if "zones" in row else (), 0) | row for row in rows)
     # Excel needs the byte order mark to read UTF-8.
     return Report(f"lot-{file_stem(lot)}.csv" if lot else "no-lot.csv", "text/csv", text.getvalue().encode("utf-8-sig"))
+
+
+def _row(database: Database, record: Record) -> dict[str, object]:
+    totals = {"passed_m2": round(record.passed_mm2 / MM2_PER_M2, 4), "cutter": record.cutter}
+    return _texts(record) | _figures(database.hide_map(record.capture_id)) | totals
 
 
 def _texts(record: Record) -> dict[str, object]:

@@ -1,73 +1,108 @@
 """Keeps the slow work off the cutter's path: result files, table images and their pruning."""
 
-import os
 import threading
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 
 from ladi_ros.export.names import file_stem, free_stem
-from ladi_ros.export.results import OVERLAY, has_result, result_folders, write_result
+from ladi_ros.export.results import OVERLAY, has_result, remove_result, result_folders, write_result
 from ladi_ros.store.database import Database
-from ladi_ros.store.image_store import CLOSED, ImageStore
-from ladi_ros.store.record import Record
+from ladi_ros.store.image_store import ImageStore
+from ladi_ros.store.record import DELIVERED, FILED, Record
 from ladi_ros.store.settings import StoreSettings
+from ladi_ros.store.worker import Worker
+
+PATIENCE_S = 15.0  # with an output folder on a share that hangs
 
 
 class ResultWriter:
+    """Images are 8-bit BGR, (height, width, 3)."""
+
     def __init__(self, database: Database, settings: StoreSettings) -> None:
         self._database, self._settings, self.image_store = database, settings, ImageStore(database)
-        self._worker = ThreadPoolExecutor(
-            1, "result_writer", os.nice, (15,)
-        )  # this thread alone yields to the next hide
+        self._filer = Worker("results", PATIENCE_S)
+        self._background = Worker("background", PATIENCE_S, niceness=15)  # it yields to the next hide
+        self._pictures = Worker("pictures", 10 * PATIENCE_S, niceness=15)  # it keeps to the store's own disk
         self._filing = threading.Lock()
         self.fault = ""  # why the latest work in the background failed
+
+    @property
+    def stuck(self) -> str:
+        is_stuck = self._filer.is_stuck or self._background.is_stuck
+        return f"the output folder {self._settings.output_folder} does not answer" * is_stuck
 
     def stem(self, record: Record) -> str:
         return file_stem(self._settings.file_name.format(hide_id=record.name, lot=record.lot))
 
     def file(self, capture_id: str, image: np.ndarray | None) -> list[Path]:
+        """Write the hide's result files now or, if the output folder hangs, when it answers again."""
+        # Pictures must not pile up behind it.
+        filing = self._filer.submit(partial(self._file, capture_id, None if self._filer.is_stuck else image))
+        return filing.result() if self._filer.wait(filing) else []
+
+    def refile_later(self, record: Record) -> None:
+        self._later(self._background, lambda: self._file(record.capture_id, self.picture(record)))
+
+    def keep_later(self, record: Record, image: np.ndarray | None) -> None:
+        """Waits for the picture before it first, so that frames never pile up in memory."""
+        self._pictures.finish()
+        if image is not None and (self._settings.keep_images or record.state not in (DELIVERED, FILED)):
+            self._later(self._pictures, lambda: self.image_store.keep_image(record, image))
+        self._later(self._pictures, lambda: self.image_store.prune(self._settings.keep_images))
+        self._later(self._background, self._prune_results)
+
+    def picture(self, record: Record) -> np.ndarray | None:
+        """The table image, even if it is only just being kept."""
+        self._pictures.finish()
+        return self.image_store.image(record)
+
+    def finish_pictures(self) -> None:
+        self._pictures.finish()
+
+    def finish(self) -> None:
+        self._pictures.finish()
+        self._background.finish()
+
+    def close(self) -> None:
+        for worker in (self._filer, self._background, self._pictures):
+            worker.close()
+
+    def _file(self, capture_id: str, image: np.ndarray | None) -> list[Path]:
         """Write the hide's latest map to the output folder, in place of its own earlier files and of no others."""
         folder = self._settings.output_folder
         with self._filing:
             record, hide_map = self._database.get(capture_id), self._database.hide_map(capture_id)
-            if hide_map is None:
+            if hide_map is None or (record.outdated and not record.stem):  # a later map has its files' place
                 return []
             stem = record.stem or free_stem(self.stem(record), lambda stem: has_result(folder, stem))
-            self._database.annotate(capture_id, stem=stem)
+            self._database.annotate(capture_id, stem=stem, has_results=True, has_overlay=image is not None)
             facts = ("capture_id", "hide_id", "lot", "stamp_ns", "recipe", "calibration")
             extras = {name: getattr(record, name) for name in facts}
             return write_result(folder, stem, hide_map, image, record.placement, self._settings.formats, **extras)
 
-    def refile_later(self, record: Record) -> None:
-        self._later(lambda: self.file(record.capture_id, self.image_store.image(record)))
+    def _prune_results(self) -> None:
+        folder = self._settings.output_folder
+        with self._filing:
+            # The overlays of a bag that is played are what was asked for, and stay as long as its other files.
+            for record in self._database.closed_with("has_overlay AND has_goal", self._settings.keep_images):
+                for place in result_folders(folder) if record.stem else ():
+                    (place / (record.stem + OVERLAY)).unlink(missing_ok=True)
+                self._database.annotate(record.capture_id, has_overlay=False)
+                self._background.note_progress()
+            for record in self._database.closed_with("has_results", self._settings.keep_results):
+                if record.stem:
+                    remove_result(folder, record.stem)
+                self._database.annotate(record.capture_id, stem="", has_results=False, has_overlay=False)
+                self._background.note_progress()
 
-    def keep_later(self, record: Record, image: np.ndarray | None) -> None:
-        """Waits for earlier work first, so that frames never pile up in memory."""
-        self.finish()
-        if image is not None and (self._settings.keep_images or record.state not in CLOSED):
-            self._later(lambda: self.image_store.keep_image(record, image))
-        self._later(self.prune)
-
-    def prune(self) -> None:
-        for record in self.image_store.prune(self._settings.keep_images):
-            if record.stem and record.deadline:  # the overlays of a replayed bag are what was asked for, and stay
-                for folder in result_folders(self._settings.output_folder):
-                    (folder / (record.stem + OVERLAY)).unlink(missing_ok=True)
-
-    def finish(self) -> None:
-        self._worker.submit(lambda: None).result()
-
-    def close(self) -> None:
-        self._worker.shutdown()
-
-    def _later(self, work: Callable[[], object]) -> None:
+    def _later(self, worker: Worker, work: Callable[[], object]) -> None:
         def attempt() -> None:
             try:
                 work()
             except Exception as error:  # nobody else would hear of it
                 self.fault = f"a hide's picture or result files could not be written: {error}"
 
-        self._worker.submit(attempt)
+        worker.submit(attempt)

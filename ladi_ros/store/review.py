@@ -4,72 +4,69 @@ from dataclasses import replace
 
 from ladi_ros.errors import LadiError
 from ladi_ros.hide import HideMap, Reason
+from ladi_ros.store import transitions
 from ladi_ros.store.database import Database
+from ladi_ros.store.edit_limits import check_edit
 from ladi_ros.store.recall import DECIDED, EDITED, UNCONFIRMED
-from ladi_ros.store.record import DELIVERED, FILED, HELD, PENDING, REJECTED, Record
-
-CUTTER_IS_BEHIND = "edited; the cutter has the earlier map"
+from ladi_ros.store.record import Kind, Record, clipped
+from ladi_ros.store.schema import DAMAGED
 
 
 def edit(database: Database, seen: Record, edited: HideMap, note: str = "") -> Record:
     """Keep new shapes beside the earlier ones. A held hide stays held, and any file of it is to be recalled."""
-    current = _map(database, seen, "edited", HELD, PENDING, FILED, DELIVERED)
-    if edited.outline is None and current.outline is not None:
-        raise LadiError("the edited map has no outline")
-    _refuse_if_outdated(database, seen)
-    edited = replace(edited, reasons=current.reasons, species=current.species)
-    what = CUTTER_IS_BEHIND if seen.state == DELIVERED else "edited"
-    return _recalling(database, seen, EDITED.code, seen.state, _noted(what, note), edited)
+    current = _map(database, seen, Kind.EDITED)
+    if current.outline is None:
+        raise LadiError(f"hide {seen.name!r} has no outline to edit; inspect it again")
+    maps = (event.hide_map for event in database.events(seen.capture_id))
+    check_edit(next(one for one in maps if one and one.outline), edited)
+    edited = replace(current, outline=edited.outline, holes=edited.holes, zones=edited.zones)
+    return _decide(database, seen, Kind.EDITED, _noted("edited", note), edited)
 
 
 def release(database: Database, seen: Record, note: str = "") -> Record:
-    hide_map = _map(database, seen, "released", HELD, FILED)
-    if hide_map.outline is None:
-        raise LadiError(f"hide {seen.name!r} has no outline to cut; inspect it again")
-    _refuse_if_outdated(database, seen)
-    return _recalling(database, seen, DECIDED, PENDING, _noted("released", note), replace(hide_map, reasons=()))
+    hide_map = _map(database, seen, Kind.RELEASED)
+    if hide_map.outline_in_doubt:
+        fault = "has no outline to cut" if hide_map.outline is None else "has an outline that is in doubt"
+        raise LadiError(f"hide {seen.name!r} {fault}; lay it flat on the table, and inspect it again")
+    return _decide(database, seen, Kind.RELEASED, _noted("released", note), replace(hide_map, reasons=()), counted=True)
 
 
 def reject(database: Database, seen: Record, note: str = "") -> Record:
-    hide_map = _map(database, seen, "rejected", HELD, PENDING, FILED)
+    hide_map = _map(database, seen, Kind.REJECTED)
     reasons = (*hide_map.reasons, Reason("rejected", _noted("Rejected", note)))
-    return _recalling(database, seen, DECIDED, REJECTED, _noted("rejected", note), replace(hide_map, reasons=reasons))
+    return _decide(database, seen, Kind.REJECTED, _noted("rejected", note), replace(hide_map, reasons=reasons))
 
 
 def redeliver(database: Database, seen: Record, note: str = "") -> Record:
-    _map(database, seen, "redelivered", DELIVERED)
-    _refuse_if_outdated(database, seen)
-    return _recalling(database, seen, DECIDED, PENDING, _noted("redelivery asked for", note))
+    if DAMAGED in _map(database, seen, Kind.REDELIVERY).reasons:
+        raise LadiError(f"hide {seen.name!r}: {DAMAGED.text}")
+    return _decide(database, seen, Kind.REDELIVERY, _noted("redelivery asked for", note))
 
 
 def confirm(database: Database, seen: Record, note: str = "") -> Record:
     """The operator has seen on the cutter that a job whose fate was unknown did arrive."""
-    hide_map = _map(database, seen, "confirmed", HELD)
+    hide_map = _map(database, seen, Kind.CONFIRMED)
     if [reason.code for reason in hide_map.reasons] != [UNCONFIRMED]:
         raise LadiError(f"hide {seen.name!r} was never sent, so there is nothing to confirm")
-    what = f"{CUTTER_IS_BEHIND}; arrival confirmed" if seen.note.startswith("edited") else "arrival confirmed"
-    return database.change(seen, DELIVERED, _noted(what, note), replace(hide_map, reasons=()))
+    return database.apply(seen, Kind.CONFIRMED, _noted("arrival confirmed", note), replace(hide_map, reasons=()))
 
 
-def _refuse_if_outdated(database: Database, seen: Record) -> None:
-    if database.is_outdated(seen):
-        raise LadiError(f"hide {seen.name!r} has been inspected again since; use that result, or inspect anew")
-
-
-def _recalling(
-    database: Database, seen: Record, why: str, state: str, note: str, hide_map: HideMap | None = None
+def _decide(
+    database: Database, seen: Record, kind: Kind, note: str, hide_map: HideMap | None = None, **fields: object
 ) -> Record:
-    with database.undisturbed():
+    """Any file that the hide has in the hot folder is no longer to be cut."""
+    with database.transaction():
         now = database.get(seen.capture_id)
-        return database.change(seen, state, note, hide_map, recall=(now.recall or why) if now.file else "")
+        if kind != Kind.REJECTED and database.is_outdated(now):
+            raise LadiError(f"hide {seen.name!r} has been inspected again since; use that result, or inspect anew")
+        why = EDITED.code if kind == Kind.EDITED else DECIDED
+        return database.apply(seen, kind, note, hide_map, recall=(now.recall or why) if now.file else "", **fields)
 
 
-def _map(database: Database, seen: Record, verb: str, *states: str) -> HideMap:
-    hide_map = database.hide_map(seen.capture_id)
-    if seen.state not in states or hide_map is None:
-        raise LadiError(f"hide {seen.name!r} is {seen.state}; only one that is {' or '.join(states)} can be {verb}")
-    return hide_map
+def _map(database: Database, seen: Record, kind: Kind) -> HideMap:
+    transitions.check(seen, kind)
+    return database.hide_map(seen.capture_id) or HideMap(None, reasons=(DAMAGED,))
 
 
 def _noted(what: str, note: str) -> str:
-    return f"{what}: {note}" if note else what
+    return f"{what}: {clipped(note)}" if note else what

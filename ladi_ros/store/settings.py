@@ -17,6 +17,8 @@ class StoreSettings:
     formats: tuple[str, ...] = setting(("dxf",), "Formats in the output folder.", choices=tuple(SUFFIXES))
     file_name: str = setting("{hide_id}", "How files are named, from {hide_id} and {lot}.")
     keep_images: int = setting(200, "Table images kept, besides those of held and pending hides.", low=0)
+    keep_results: int = setting(10_000, "Finished hides whose files stay in the output folder.", low=1)
+    hold_same_hide: bool = setting(True, "Hold a hide that has the outline of the one before it, under another id.")
     min_free_mb: float = setting(200.0, "With less free space in the store, a capture fails at once.", low=0)
     retry_period_s: float = setting(2.0, "Seconds between offers of a pending hide.", low=0.05, high=3600)
 

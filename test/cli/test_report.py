@@ -5,11 +5,13 @@ from html.parser import HTMLParser
 
 import pytest
 import shapely
-from export.samples import HELD
+from export.samples import HELD, OTHER_HIDE
 from store.fixture import StoreFixture
 
 from ladi_ros.cli.main import main
 from ladi_ros.hide import HideMap, Reason, Zone
+from ladi_ros.store import review
+from ladi_ros.store.record import Search
 
 MARKUP = '<script>alert("x")</script>'
 # 2 m² gross; grade 1 takes 0.25 m², and leaves 0.25 m² of the grade 2 zone that it overlaps; the hole is 0.01 m².
@@ -87,7 +89,7 @@ def test_the_table(reports):
     figures = [measured[name] for name in ("gross_m2", "usable_ft2", "grade_2_m2", "zones", "state")]
     assert figures == ["2.0", "16.04", "0.25", "2", "delivered"]
     assert formula["hide_id"] == "'=1+1"
-    assert (failed["hide_id"], failed["usable_m2"], failed["note"]) == ('Süd, "3"\n', "", "camera: no frame")
+    assert (failed["hide_id"], failed["usable_m2"], failed["note"]) == ('Süd, "3"', "", "camera: no frame")
 
 
 def test_users_text_stays_text(reports):
@@ -109,3 +111,24 @@ def test_filters(store, tmp_path, capsys):
 def test_a_folder_that_is_no_store_is_named(tmp_path, capsys):
     assert main(["report", str(tmp_path), "--out", str(tmp_path)]) == 1
     assert "not a hide store" in capsys.readouterr().err and not list(tmp_path.iterdir())
+
+
+def test_a_hide_that_was_inspected_again_counts_once_and_its_old_sheet_says_so(tmp_path):
+    store = StoreFixture(tmp_path)
+    store.dispatch.fail(store.open("A", lot="L-17"), "no frame")
+    store.inspect("A", MEASURED, lot="L-17")
+    store.take()
+    store.send(review.release(store.database, store.inspect("A", replace(MEASURED, holes=()), lot="l-17")))
+    store.dispatch.fail(store.open("A", lot="L-17"), "no frame")
+    store.send(review.release(store.database, store.now(store.database.search(Search(counted=True))[0])))
+    corrected = store.inspect("B", OTHER_HIDE, lot="L-17")
+    store.take()
+    review.edit(store.database, corrected, replace(OTHER_HIDE, zones=HELD.zones))
+    store.dispatch.close()
+    assert main(["report", str(store.store), "--out", str(out := tmp_path / "reports")]) == 0
+    (table,) = out.glob("*.csv")
+    rows = list(csv.DictReader(table.read_text(encoding="utf-8-sig").splitlines()))
+    assert [(row["hide_id"], row["cutter"]) for row in rows] == [("A", "this_map"), ("B", "earlier_map")]
+    assert (table.name, rows[0]["passed_m2"]) == ("lot-L-17.csv", "1.5")
+    for name, heading in (("A", "A|delivered"), ("A~2", "A|outdated"), ("B", "B|correction not sent")):
+        assert f"Hide {heading}|" in Page(out / f"{name}.html").text

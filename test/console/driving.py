@@ -5,6 +5,7 @@ import re
 import signal
 import subprocess
 import sys
+import time
 from contextlib import contextmanager
 
 import cv2
@@ -32,7 +33,7 @@ class Line:
             "preprocessing": {"mm_per_px": mm_per_px},
             "segmentation": {"recipes": folder / "recipes"},
             "postprocessing": {},
-            "cutter_interface": folders | cutter,
+            "cutter_interface": folders | {"hold_same_hide": False} | cutter,
         }
         for name, parameters in self.nodes.items():
             graph.start(name, parameters)
@@ -77,7 +78,7 @@ class Screen:
         viewport = {"width": size[0], "height": size[1]}
         self.page = browser.new_context(viewport=viewport, has_touch=True, reduced_motion="reduce").new_page()
         self.page.set_default_timeout(60_000)
-        self.faults = []
+        self.faults, self._keys_end = [], 0.0
         own = (address, "data:", "blob:")
         self.page.on("pageerror", lambda error: self.faults.append(error.stack))
         self.page.on("request", lambda request: request.url.startswith(own) or self.faults.append(request.url))
@@ -91,6 +92,23 @@ class Screen:
     def press(self, *names):
         for name in names:
             self.button(name).tap()
+
+    def scan(self, text):
+        """Keys 5 ms apart by their own stamps, however busy the machine is, and then Enter."""
+        self._keys_end = start = max(time.time(), self._keys_end + 1)
+        for index, key in enumerate([*text, "Enter"]):
+            event = {"key": key, "code": key, "timestamp": start + index * 0.005}
+            event |= {"text": "\r", "windowsVirtualKeyCode": 13} if key == "Enter" else {"text": key}
+            for kind in ("keyDown", "keyUp"):
+                self._touch.send("Input.dispatchKeyEvent", event | {"type": kind})
+
+    def tap_twice(self, name):
+        expect(self.button(name)).to_be_enabled()
+        self.button(name).evaluate("button => (button.click(), button.click())")
+
+    def in_full_view(self, text):
+        """Not under or beyond anything, so that nobody has to scroll for it."""
+        expect(self.text(text).first).to_be_in_viewport(ratio=0.99)
 
     def tab(self, name):
         self.page.locator("nav").get_by_role("button", name=name).tap()

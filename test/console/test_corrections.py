@@ -48,3 +48,8 @@ def test_only_leather_that_becomes_good_counts_as_freed():
     assert corrections.freed_mm2(MARKED, corrections.delete(MARKED, LARGE)) == pytest.approx(39_900, rel=0.01)
     assert corrections.freed_mm2(MARKED, corrections.delete(MARKED, SMALL)) == 0
     assert corrections.freed_mm2(MARKED, corrections.regrade(MARKED, LARGE, 3)) == 0
+
+
+def test_an_endless_scribble_is_refused():
+    with pytest.raises(LadiError, match="crosses itself too often"):
+        corrections.add(BARE, np.random.default_rng(0).uniform(0, 500, (400, 2)).tolist(), 1)

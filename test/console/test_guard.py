@@ -83,6 +83,8 @@ def test_nothing_is_served_before_the_password(locked):
     cookie, *flags = log_in(PASSWORD).headers["Set-Cookie"].split("; ")
     assert "HttpOnly" in flags
     assert statuses("") == statuses(cookie[:-1]) == statuses(cookie.split("=")[0] + "=") == [401, 401, 401, 403]
+    second_tap = ask(locked, "/login", {"Origin": locked, "Cookie": cookie}, {"password": PASSWORD})
+    assert (second_tap.status, second_tap.headers["Location"]) == (303, "/")
     assert statuses(cookie) == [200, 404, 200, 101]
     assert ask(locked, SOCKET, {"Origin": "http://other.example", "Cookie": cookie}).status == 403
 
@@ -93,6 +95,7 @@ def test_an_operator_logs_in_and_is_told_that_there_is_no_cell(locked, open_page
         screen.fill("Password", password)
         screen.press("Open")
         screen.sees(answer)
+    screen.page.goto(f"{locked}/login")  # where a second tap on Open leads
     expect(screen.button("Inspect")).to_be_disabled()
     screen.tab("Teach")
     screen.press("Take a picture")

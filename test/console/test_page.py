@@ -3,6 +3,7 @@
 import asyncio
 import csv
 import io
+import os
 import select
 import socket
 from concurrent.futures import ThreadPoolExecutor
@@ -18,6 +19,7 @@ import shapely
 pytest.importorskip("rclpy", reason="needs ROS 2: run `scripts/env pytest`")
 
 from console.driving import Line, expect, running_console
+from ladi_ros.msg import RollCall
 from ladi_ros.srv import GetHide, ListHides
 
 from ladi_ros.console import corrections
@@ -130,6 +132,79 @@ def test_a_held_hide_is_corrected_and_released_and_the_cutter_gets_the_edits(lin
     assert maps[0] == first and [len(one.zones) - len(first.zones) for one in maps[1:7]] == [-1, 0, -1, -1, -1, 0]
 
 
+def test_a_scan_reaches_the_id_from_anywhere_and_presses_nothing(line, screen):
+    line.lay()
+    hide_id, lot = screen.page.get_by_label("Hide id"), screen.page.get_by_label("Lot", exact=True)
+    screen.fill("Lot", "lot S")
+    screen.scan("scan-1")
+    expect(hide_id).to_have_value("scan-1")
+    expect(lot).to_have_value("lot S")
+    screen.press("Inspect")
+    screen.sees("Sent to the cutter")
+    whole = screen.view()[1]
+    for focus, text in (
+        (screen.button("Zoom in").tap, "scan 2"),
+        (hide_id.tap, "3"),
+        (screen.button("Inspect").focus, "4"),
+    ):
+        focus()
+        screen.scan(text)
+        expect(hide_id).to_have_value(text)
+    assert screen.view()[1] == pytest.approx(2 * whole)
+    assert line.graph.call(ListHides, "list_hides", lot="lot S").total == 1
+
+
+def test_undo_goes_one_step_whatever_a_glove_or_a_scanner_does_and_can_be_redone(line, screen):
+    first = hide_map_from_message(line.inspect("undo-1", held=True).hide_map)
+    screen.open_hide("Review", "undo-1")
+    for count, zone in enumerate(first.zones[:3], 1):
+        screen.draw(middle(zone.shape))
+        screen.press("Grade 2")
+        screen.sees(f"Grade 2: {count} zone")
+    screen.tap_twice("Undo")
+    screen.sees("Grade 2: 2 zones")
+    screen.button("Undo").focus()
+    screen.scan("next-1")
+    screen.sees("Scanned next-1")
+    screen.press("Redo")
+    screen.sees("Edited: redo", "Grade 2: 3 zones")
+    expect(screen.button("Redo")).to_be_disabled()
+    assert [event.note for event in stored(line, "undo-1").events[5:]] == ["edited: undo", "edited: redo"]
+    screen.tab("Run")
+    expect(screen.page.get_by_label("Hide id")).to_have_value("next-1")
+
+
+def test_every_screen_says_that_a_correction_was_not_sent_and_reject_promises_nothing_false(line, screen):
+    line.lay()
+    screen.fill("Hide id", "late-1")
+    screen.press("Inspect")
+    screen.sees("Inspecting late-1", "Sent to the cutter")
+    (line.hot_folder / "late-1.dxf").unlink()  # as the cutter would
+    first = hide_map_from_message(stored(line, "late-1").hide_map)
+    screen.press("Open")
+    expect(screen.button("Back")).to_be_visible()
+    screen.draw(middle(first.zones[0].shape))
+    screen.press("Grade 2")
+    screen.sees("Grade 2: 1 zone")
+    screen.tab("Run")
+    screen.sees("Review it", "Correction not sent")
+    for tab in ("History", "Review"):
+        screen.tab(tab)
+        expect(screen.rows().filter(has_text="late-1")).to_contain_text("Correction not sent")
+    screen.open_hide("Review", "late-1")
+    screen.press("Drop the correction")
+    screen.answer("Drop the correction")
+    screen.sees("late-1: sent to the cutter")
+    expect(screen.rows().filter(has_text="late-1")).to_have_count(0)
+    assert hide_map_from_message(stored(line, "late-1").hide_map) == first
+
+    line.graph.inspect(hide_id="late-1")
+    screen.open_hide("Review", "late-1")
+    screen.press("Reject")
+    screen.sees("The cutter may have an earlier map of this hide, and could cut it")
+    expect(screen.text("It will not be cut")).to_have_count(0)
+
+
 def test_two_fingers_zoom_without_drawing_and_a_reason_shows_its_place(line, screen):
     first = hide_map_from_message(line.inspect("look-1", held=True).hide_map)
     screen.open_hide("Review", "look-1")
@@ -237,20 +312,30 @@ def test_a_recipe_is_taught_by_touch_and_used_at_once(line, screen):
         expect(screen.button(f"Pen {pen}")).to_have_attribute("aria-pressed", "true")
         stroke = shapely.LineString(next(mark for mark in truth.marks if mark.pen == pen).strokes[0])
         screen.draw([stroke.interpolate(share, normalized=True).coords[0] for share in np.linspace(0, 0.7, 14)])
+    screen.page.reload()
+    screen.tab("Teach")
     screen.press("Try it")
     screen.sees("Found 4 zones and 1 hole")
+    screen.press("Add a pen")
+    expect(screen.button("Pen 3")).to_be_visible()
+    screen.press("Add a pen")
+    expect(screen.button("Pen 4")).to_be_visible()
+    screen.in_full_view("Check that every mark has its zone")
     screen.fill("Recipe name", "../brown")
     screen.press("Save the recipe")
     screen.sees("cannot name a recipe")
     screen.fill("Recipe name", "brown <b>calf")
     screen.press("Save the recipe")
     screen.sees("Run now uses brown <b>calf")
+    looks = screen.page.locator(".notice").evaluate_all("all => all.map(one => getComputedStyle(one).backgroundColor)")
+    assert len(set(looks)) == len(looks) and screen.page.locator(".notice.good .q-icon").inner_text() == "check_circle"
     screen.press("Save the recipe")
     screen.sees("There is a recipe of this name already")
     screen.answer("Go back")
 
     another = line.lay(seed=5, look=hide.look)
-    screen.tab("Run")
+    screen.page.reload()
+    expect(screen.button("Inspect")).to_be_enabled()
     screen.fill("Hide id", "taught-1")
     screen.press("Inspect")
     screen.sees("Inspecting taught-1", "Sent to the cutter")
@@ -263,6 +348,7 @@ def test_a_recipe_is_taught_by_touch_and_used_at_once(line, screen):
 
 def test_history_finds_hides_and_gives_reports_in_which_text_stays_text(line, screen):
     name, lot = "<img src=x onerror=alert(1)>`${alert(2)}`{{7*7}}</script>", '=1+1"<i>é'
+    line.inspect(name, held=True, lot=lot.upper())
     usable = line.inspect(name, lot=lot).hide_map.usable_area
     line.inspect("plain-1", held=True, lot=lot)
     screen.page.reload()
@@ -275,15 +361,15 @@ def test_history_finds_hides_and_gives_reports_in_which_text_stays_text(line, sc
     assert [(row["hide_id"], row["lot"]) for row in rows] == [(name, "'" + lot), ("plain-1", "'" + lot)]
 
     screen.pick("Status", "Held")
-    expect(screen.rows().locator(".name")).to_have_text(["plain-1"])
+    expect(screen.rows().locator(".name")).to_have_text(["plain-1", name])
     screen.pick("Status", "Any")
     screen.fill("From", str(date.today() + timedelta(1)))
     screen.sees("No hide matches")
     screen.fill("From", str(date.today() - timedelta(1)))
     screen.fill("To", str(date.today()))
     screen.fill("Part of an id", "<IMG")
-    expect(screen.rows().locator(".name")).to_have_text([name])
-    screen.rows().tap()
+    expect(screen.rows().locator(".name")).to_have_text([name, name])
+    screen.rows().first.tap()
     screen.press("Report")
     sheet = screen.page.frame_locator("iframe")
     expect(sheet.get_by_role("heading", level=1)).to_have_text(f"Hide {name}")
@@ -300,7 +386,7 @@ def test_a_device_fault_is_named_and_never_leaves_the_last_result_showing(line, 
     screen.fill("Hide id", "fault-1")
     (line.folder / "table" / "table.bmp").unlink()
     screen.press("Inspect")
-    screen.sees("No result for fault-1")
+    screen.sees("No result for fault-1", "Put that right, then inspect the hide again")
     expect(screen.page.locator(".faults")).to_contain_text("Camera: there are no pictures")
     expect(screen.text("Sent to the cutter")).to_have_count(0)
     line.lay()
@@ -352,14 +438,41 @@ def test_a_job_of_unknown_fate_is_confirmed_and_not_sent_again(line, screen):
         assert cutter.jobs == []
 
 
+def test_a_node_that_restarts_or_a_cell_that_dies_ends_the_inspection_in_plain_words(line, screen):
+    line.lay()
+    calls = line.graph.listen(RollCall, "/roll_call")
+    for hide_id, node, words in (
+        ("gone-1", "camera/camera_driver", "Camera stopped during the inspection. Inspect the hide again."),
+        ("gone-2", "cell", "The cell went away during the inspection"),
+    ):
+        os.mkfifo(blocker := line.folder / "table" / f"{hide_id}.png")  # the camera waits for this picture
+        screen.fill("Hide id", hide_id)
+        screen.press("Inspect")
+        expect(screen.page.locator(".stages .now")).to_have_text("Taking the picture")
+        calls.clear()
+        line.graph.wait(lambda: any(call.roll[1:] == ["/camera/camera_driver"] for call in calls))
+        blocker.unlink()
+        for name in {node, "camera/camera_driver"}:
+            line.graph.restart(name)
+        screen.sees(words)
+    screen.tab("History")
+    expect(screen.rows().first).to_contain_text("The cell stopped during the inspection")
+
+
 def test_the_page_says_when_the_cell_goes_away_and_recovers(line, screen):
     line.inspect("away-1", held=True)
+    screen.tab("History")
+    expect(screen.rows().first).to_contain_text("away-1")
+    screen.tab("Run")
     with line.graph.hanging("camera/camera_driver"):
         screen.fill("Hide id", "away-2")
         screen.press("Inspect")
         screen.sees("Inspecting away-2")
         screen.press("Stop")
         screen.sees("You stopped it")
+        screen.scan("away-3")
+        expect(screen.page.get_by_label("Hide id")).to_have_value("away-3")
+        screen.scan("away-2")
         screen.press("Inspect")
         expect(screen.page.locator(".stages .now")).to_have_text("Taking the picture")
         for name in line.nodes:
@@ -369,6 +482,10 @@ def test_the_page_says_when_the_cell_goes_away_and_recovers(line, screen):
     screen.tab("Review")
     screen.rows().filter(has_text="away-1").tap()
     screen.sees("Cutter link: not answering")
+    screen.tab("History")
+    screen.fill("Part of an id", "nothing like it")
+    screen.sees("Waiting for the store")
+    expect(screen.rows()).to_have_count(0)
 
     for name in line.nodes:
         line.graph.restart(name)

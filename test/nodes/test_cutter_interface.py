@@ -2,6 +2,8 @@
 
 import csv
 import io
+import os
+import socket
 from dataclasses import replace
 from pathlib import Path
 
@@ -13,12 +15,15 @@ from builtin_interfaces.msg import Time
 from diagnostic_msgs.msg import DiagnosticArray
 from export.readers import good_leather, read_dxf
 from export.samples import HELD, IMAGE, PLACEMENT, READY
+from visualization_msgs.msg import MarkerArray
 
 from ladi_ros import msg, srv
+from ladi_ros.devices.cutters.hot_folder import HotFolder
 from ladi_ros.devices.cutters.simulated import SimulatedCutter
 from ladi_ros.errors import LadiError
 from ladi_ros.hide import Zone
 from ladi_ros.ros import images, messages, qos
+from ladi_ros.ros.roll_call import Responder
 
 
 class Cell:
@@ -26,7 +31,10 @@ class Cell:
         self.graph, self.hot, self.output = graph, folder / "hot", folder / "out"
         self.hot.mkdir(exist_ok=True)
         folders = {"store_folder": folder / "store", "output_folder": self.output, "hot_folder": self.hot}
-        graph.start("cutter_interface", folders | {"retry_period_s": 0.1, "min_free_mb": 1} | parameters)
+        graph.start(
+            "cutter_interface",
+            folders | {"retry_period_s": 0.1, "min_free_mb": 1, "hold_same_hide": False} | parameters,
+        )
         self.outcomes = graph.listen(msg.Outcome, "outcome")
         self.changes = graph.listen(msg.HideRecord, "hide_changes")
         self.tables = graph.publisher(msg.TableImage, "table")
@@ -101,7 +109,7 @@ def test_the_first_failure_counts_and_a_late_map_is_refused(cell):
     for text in ("no frame", "timed out"):
         cell.failures.publish(msg.Failure(capture=capture, stage="camera", code="error", text=text))
     cell.outcomes_of(capture)
-    with pytest.raises(LadiError, match="no frame"):
+    with pytest.raises(LadiError, match="No frame"):
         cell.graph.call(srv.Deliver, "deliver", hide_map=cell.see(capture, READY))
     (abandoned,) = cell.outcomes_of(cell.open("G", time_limit=0.1))
     assert abandoned.failure.code == "timeout"
@@ -160,6 +168,91 @@ def test_search_pictures_and_reports(cell):
     )
     table = bytes(cell.graph.call(srv.GetReport, "get_report", lot="Los 9").content).decode("utf-8-sig")
     assert [row["state"] for row in csv.DictReader(io.StringIO(table))] == ["delivered", "rejected"]
+
+
+def test_an_mes_that_comes_and_goes_reads_every_change_once(cell):
+    def read(after, **options):
+        return cell.graph.call(srv.GetHideChanges, "get_hide_changes", after=after, **options)
+
+    start = read(2**64 - 1)
+    held = cell.inspect("M", HELD, lot="L")
+    first = read(start.latest, limit=1)
+    cell.change("release_hide", cell.get(held.capture).hide)
+    cell.graph.restart("cutter_interface")
+    cell.graph.connect()
+    rest = read(first.events[-1].sequence, with_maps=True)
+    assert [
+        (one.capture.hide_id, one.kind, one.cutter, len(one.hide_map)) for one in (*first.events, *rest.events)
+    ] == [
+        ("M", "opened", "nothing", 0),
+        ("M", "held", "nothing", 1),
+        ("M", "released", "nothing", 1),
+        ("M", "sending", "maybe_this_map", 0),
+        ("M", "delivered", "this_map", 0),
+    ]
+    assert (start.events, rest.history, rest.latest) == ([], start.history, rest.events[-1].sequence)
+
+
+def test_the_final_map_and_markers_are_latched_and_follow_the_hide(cell):
+    held = cell.inspect("P", HELD)
+    maps = cell.graph.listen(msg.HideMap, "final_map", qos.LATCHED)
+    markers = cell.graph.listen(MarkerArray, "final_markers", qos.LATCHED)
+
+    def shows(hide_id, zones, reasons):
+        def seen():
+            lines = sum(marker.ns.startswith("grade") for marker in markers[-1].markers)
+            return maps[-1].capture.hide_id, len(maps[-1].defects), lines, [why.code for why in maps[-1].reasons]
+
+        cell.graph.wait(lambda: maps and markers and seen() == (hide_id, zones, zones, reasons))
+
+    shows("P", 2, ["untaught_ink"])
+    edit = {"capture_id": held.capture.id, "revision": cell.get(held.capture).hide.revision}
+    edit["hide_map"] = messages.hide_map_to_message(replace(READY, zones=READY.zones[:1]), held.capture)
+    edited = cell.graph.call(srv.EditHide, "edit_hide", **edit).hide
+    shows("P", 1, ["untaught_ink"])
+    cell.change("reject_hide", edited)
+    shows("P", 1, ["untaught_ink", "rejected"])
+    capture = cell.open("Q")
+    shows("Q", 0, ["not_inspected"])
+    cell.graph.call(srv.Deliver, "deliver", hide_map=cell.see(capture, READY))
+    shows("Q", 2, [])
+
+
+def test_maps_whose_pictures_are_gone_do_not_each_wait_and_a_goal_goes_first(cell):
+    goal = cell.see(cell.open("first"), READY)
+    late = [messages.new_capture(Time(sec=100 + number)) for number in range(30)]
+    for capture in late:
+        cell.maps.publish(messages.hide_map_to_message(READY, capture))
+    for number in range(5):
+        cell.outcomes_of(cell.see(messages.new_capture(Time(sec=200 + number)), READY).capture)  # not 30 × 5 s later
+    assert cell.graph.call(srv.Deliver, "deliver", hide_map=goal).outcome.files[2].endswith("first.overlay.png")
+    assert [cell.outcomes_of(capture)[0].state for capture in late] == ["filed"] * 30
+
+
+def test_a_hanging_share_is_named_while_the_services_answer(cell):
+    diagnostics = cell.graph.listen(DiagnosticArray, "/diagnostics")
+    cell.inspect("out", READY)
+    staged = HotFolder(cell.hot, f"{socket.gethostname()}:{cell.hot.with_name('store')}").staged
+    os.mkfifo(staged)  # opening it blocks, as on a share whose server has gone
+    stuck = cell.inspect("stuck", READY)
+    cell.graph.wait(lambda: "does not answer" in diagnostics[-1].status[0].message)
+    again = cell.inspect("out", READY)
+    assert (stuck.state, cell.change("reject_hide", cell.get(again.capture).hide).state) == ("pending", "rejected")
+    assert cell.graph.call(srv.ListHides, "list_hides", states=["pending"]).total == 1
+    with os.fdopen(os.open(staged, os.O_RDONLY | os.O_NONBLOCK)):
+        staged.unlink()
+    cell.graph.wait(lambda: (cell.hot / "stuck.dxf").exists() and not (cell.hot / "out.dxf").exists())
+
+
+def test_a_hide_fails_once_its_cell_has_been_restarted(cell):
+    stand_in, calls = Responder(cell.graph.node, "cell"), cell.graph.listen(msg.RollCall, "/roll_call")
+    call = stand_in.call(["cutter_interface"])
+    cell.graph.wait(lambda: not call.missing())
+    capture = cell.open("orphan")
+    cell.graph.wait(lambda: sum(one.roll == ["/cutter_interface", "/cell"] for one in calls) > 4)
+    assert cell.get(capture).hide.state == "inspecting"
+    stand_in._instance = "the next process"
+    assert "the cell stopped" in cell.outcomes_of(capture)[0].failure.text
 
 
 def test_over_tcp_a_pending_hide_outlasts_a_crash_and_an_unconfirmed_one_is_held(graph, tmp_path):

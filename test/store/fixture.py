@@ -17,7 +17,7 @@ class StoreFixture:
         self.hot, self.output, self.store = folder / "hot", folder / "out", folder / "store"
         self.hot.mkdir(exist_ok=True)
         self.link = link or HotFolder(self.hot, "test")
-        self.settings = replace(StoreSettings(self.store, self.output, min_free_mb=0), **settings)
+        self.settings = replace(StoreSettings(self.store, self.output, min_free_mb=0, hold_same_hide=False), **settings)
         self.dispatch = Dispatch(self.settings, self.link, Profile())
 
     @property
@@ -27,7 +27,13 @@ class StoreFixture:
     def restart(self):
         self.dispatch.close()
         self.dispatch = Dispatch(self.settings, self.link, Profile())
-        self.dispatch.delivery.retry()
+        self.retry()
+
+    def retry(self):
+        self.dispatch.delivery.retry().result(60)
+
+    def send(self, record, **options):
+        return self.dispatch.delivery.send(record, **options)
 
     def open(self, hide_id, **fields):
         self.dispatch.open(capture := Record(uuid.uuid4().hex, hide_id, **fields), 600)
@@ -43,6 +49,15 @@ class StoreFixture:
 
     def states(self, record):
         return [event.state for event in self.database.events(record.capture_id)]
+
+    def kinds(self, record):
+        return [event.kind for event in self.database.events(record.capture_id)]
+
+    def take(self):
+        """As the cutter does. Returns the names."""
+        for name in (names := self.visible()):
+            (self.hot / name).unlink()
+        return names
 
     def visible(self):
         return sorted(path.name for path in self.hot.iterdir() if not path.name.startswith("."))

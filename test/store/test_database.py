@@ -1,14 +1,11 @@
 import sqlite3
 from contextlib import closing
-from pathlib import Path
 
 import pytest
-from export.samples import OTHER_HIDE
 
 from ladi_ros.errors import LadiError
-from ladi_ros.store import review
 from ladi_ros.store.database import FILE_NAME, Database
-from ladi_ros.store.record import Record, Search
+from ladi_ros.store.record import Kind, Record, Search
 
 
 def run_sql(folder, script):
@@ -19,8 +16,10 @@ def run_sql(folder, script):
 
 def test_search(tmp_path):
     database = Database(tmp_path, create=True)
-    hides = [("Straße 1", "L1", "held"), ("100%", "L1", "delivered"), ("1000", "", "failed")]
-    records = [database.add(Record(name, name, lot, state=state), "") for name, lot, state in hides]
+    hides = [("Straße 1", "L1", "held"), ("100%", "l1", "filed"), ("1000", "", "failed")]
+    records = [database.open(Record(name, name, lot), "") for name, lot, _ in hides]
+    for record, (*_, kind) in zip(records, hides, strict=True):
+        database.apply(record, Kind(kind), "")
 
     def found(**search):
         return [record.hide_id for record in database.search(Search(**search))]
@@ -45,16 +44,6 @@ def test_another_program_that_reads_does_not_hold_up_the_cell(store):
         assert store.inspect("B").state == "delivered"
 
 
-def test_version_1_still_opens_and_works(open_store, tmp_path):
-    run_sql(tmp_path / "store", Path(__file__).with_name("store_v1.sql").read_text())
-    store = open_store()
-    (held,) = store.database.search(Search(states=("held",)))
-    assert (held.hide_id, held.lot) == ("A", "L")
-    assert store.database.hide_map(held.capture_id).outline == OTHER_HIDE.outline
-    assert store.dispatch.send(review.release(store.database, held)).state == "delivered"
-    assert store.inspect("B").state == "delivered"
-
-
 def test_what_is_not_a_store_of_ours_is_refused_and_left_alone(tmp_path):
     with pytest.raises(LadiError, match="not a hide store"):
         Database(tmp_path)
@@ -62,8 +51,8 @@ def test_what_is_not_a_store_of_ours_is_refused_and_left_alone(tmp_path):
     with pytest.raises(LadiError, match="not a hide store"):
         Database(tmp_path / "other", create=True)
     Database(tmp_path / "newer", create=True).close()
-    run_sql(tmp_path / "newer", "PRAGMA user_version = 2")
-    with pytest.raises(LadiError, match="format version 2"):
+    run_sql(tmp_path / "newer", "PRAGMA user_version = 3")
+    with pytest.raises(LadiError, match="format version 3"):
         Database(tmp_path / "newer", create=True)
     (tmp_path / FILE_NAME).write_text("some text, long enough for a header" * 9)
     with pytest.raises(LadiError, match="not a database"):

@@ -1,6 +1,7 @@
 """Each hide reaches the cutter once, wherever the way there is broken."""
 
 from pathlib import Path
+from unittest.mock import Mock
 
 import pytest
 from export.samples import OTHER_HIDE
@@ -14,24 +15,20 @@ from ladi_ros.store import delivery, review
 
 def crash_at(state, after, store, monkeypatch):
     """From this change of state on, the store takes no more: as when the process dies, or the disk fills."""
-    change, dead = store.database.change, []
+    apply, dead = store.database.apply, []
 
-    def dying(seen, new_state, *args, **fields):
-        if new_state == state and not dead:
-            dead.append(after and change(seen, new_state, *args, **fields))
+    def dying(seen, kind, *args, **fields):
+        if kind == state and not dead:
+            dead.append(True)
             monkeypatch.setattr(Path, "unlink", lambda *_, **__: None)  # nor does anything get tidied up
+            if after:
+                monkeypatch.setattr(store.database, "on_change", Mock(side_effect=LadiError("dead")))
+                return apply(seen, kind, *args, **fields)
         if dead:
             raise LadiError("dead")
-        return change(seen, new_state, *args, **fields)
+        return apply(seen, kind, *args, **fields)
 
-    monkeypatch.setattr(store.database, "change", dying)
-
-
-def take_jobs(store):
-    names = store.visible()
-    for name in names:
-        (store.hot / name).unlink()
-    return names
+    monkeypatch.setattr(store.database, "apply", dying)
 
 
 @pytest.fixture
@@ -49,9 +46,9 @@ def test_a_hot_folder_gets_one_file_even_if_the_cutter_takes_it_before_the_resta
     with monkeypatch.context() as patch:
         crash_at(state, after, store, patch)
         record = store.inspect("A")
-    taken = take_jobs(store)
+    taken = store.take()
     store.restart()
-    assert taken + take_jobs(store) == ["A.dxf"]
+    assert taken + store.take() == ["A.dxf"]
     assert store.states(record).count("delivered") == 1 and not list(store.hot.iterdir())
 
 
@@ -72,7 +69,7 @@ def test_hides_wait_for_a_missing_hot_folder(store):
     assert "does not exist" in store.dispatch.delivery.fault
     store.hot.mkdir()
     store.restart()
-    store.dispatch.delivery.retry()
+    store.retry()
     assert store.visible() == ["A.dxf", "B.dxf"] and not store.dispatch.delivery.fault
 
 
@@ -83,7 +80,7 @@ def test_a_job_that_a_live_link_may_have_taken_is_held(open_store, cutter, state
         crash_at(state, after, store, patch)
         record = store.inspect("A")
     store.restart()
-    store.dispatch.delivery.retry()
+    store.retry()
     assert store.now(record).state == "held" and len(cutter.jobs) == jobs
     assert store.database.hide_map(record.capture_id).reasons[0].code == "unconfirmed"
 
@@ -93,7 +90,7 @@ def test_an_arrival_that_a_full_disk_kept_from_the_store_is_recorded_later(open_
     with monkeypatch.context() as patch:
         crash_at("delivered", False, store, patch)
         record = store.inspect("A")
-    store.dispatch.delivery.retry()
+    store.retry()
     assert store.now(record).state == "delivered" and len(cutter.jobs) == 1
 
 
@@ -102,34 +99,36 @@ def test_the_operator_settles_an_unconfirmed_job_either_way(open_store, cutter):
     arrived, lost = store.inspect("A"), store.inspect("B")
     cutter.fault = ""
     assert review.confirm(store.database, arrived).state == "delivered"
-    assert store.dispatch.send(review.release(store.database, lost)).state == "delivered"
+    assert store.send(review.release(store.database, lost)).state == "delivered"
     assert [name for name, _ in cutter.jobs] == ["A.dxf", "B.dxf", "B.dxf"]
 
 
 def test_a_busy_cutter_is_asked_again_oldest_first(open_store, cutter):
     store, cutter.fault = open_store(link=tcp(cutter)), "busy"
     first, _ = store.inspect("A"), store.inspect("B")
-    store.dispatch.delivery.retry()
+    store.retry()
     assert store.states(first) == ["inspecting", "pending"]
     cutter.fault = ""
-    store.dispatch.delivery.retry()
+    store.retry()
     assert [name for name, _ in cutter.jobs] == ["A.dxf", "B.dxf"]
 
 
 def test_the_operators_ready_counts_for_one_hide_and_one_attempt(open_store, cutter):
     link = tcp(cutter)
-    link_of_operator = type("Link", (), {"needs_operator": True, "send": link.send, "arrived": link.arrived})()
+    link_of_operator = type(
+        "Link", (), {"needs_operator": True, "when_stuck": "", "send": link.send, "arrived": link.arrived}
+    )()
     store = open_store(link=link_of_operator)
     first, second = store.inspect("A"), store.inspect("B")
     cutter.stop()
     with pytest.raises(LadiError, match="refused"):
-        store.dispatch.send(first, operator_ready=True)
+        store.send(first, operator_ready=True)
     cutter.start()
-    store.dispatch.delivery.retry()
+    store.retry()
     assert not cutter.jobs
-    assert store.dispatch.send(second, operator_ready=True).state == "delivered"
+    assert store.send(second, operator_ready=True).state == "delivered"
     with pytest.raises(LadiError, match="changed meanwhile"):
-        store.dispatch.send(second, operator_ready=True)
+        store.send(second, operator_ready=True)
     assert [name for name, _ in cutter.jobs] == ["B.dxf"] and store.now(first).state == "pending"
 
 

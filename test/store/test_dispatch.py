@@ -1,4 +1,5 @@
 import hashlib
+import time
 from dataclasses import replace
 
 import numpy as np
@@ -32,16 +33,21 @@ def test_a_hide_id_is_only_text(store, hide_id, tmp_path):
     assert {path.parent for path in tmp_path.rglob("*.dxf")} == {store.hot, store.output}
 
 
-def test_an_endless_id_is_refused(store):
-    with pytest.raises(LadiError, match="at most 256"):
-        store.open("x" * 257)
+@pytest.mark.parametrize("field", ["hide_id", "lot", "recipe"])
+def test_an_endless_text_is_refused_and_not_stored_whole(store, field):
+    capture = Record("c", **{field: "x" * 10**6})
+    with pytest.raises(LadiError, match="at most 256") as refusal:
+        store.dispatch.open(capture, 600)
+    store.dispatch.fail(capture, f"{refusal.value} {'x' * 10**6}")
+    store.restart()
+    assert store.now(capture).state == "failed" and (store.store / "hides.sqlite3").stat().st_size < 200_000
 
 
 def test_redelivering_spares_a_later_hide_that_got_the_same_name(store):
     first = store.inspect("A", lot="1")
     (store.hot / "A.dxf").unlink()
     store.inspect("A", OTHER_HIDE, lot="2")
-    store.dispatch.send(review.redeliver(store.database, store.now(first)))
+    store.send(review.redeliver(store.database, store.now(first)))
     assert "HOLE" not in read_dxf((store.hot / "A.dxf").read_bytes()) and store.visible() == ["A.dxf", "A~2.dxf"]
 
 
@@ -92,7 +98,7 @@ def test_a_hide_without_a_goal_goes_to_the_cutter_only_when_released(store):
     record, files = store.dispatch.file(Record("c", stamp_ns=12_500_000_000), READY, fetch_table)
     store.restart()
     assert record.state == "filed" and files[-1].name == "frame-12-500000000.dxf" and not store.visible()
-    assert store.dispatch.send(review.release(store.database, record)).state == "delivered"
+    assert store.send(review.release(store.database, record)).state == "delivered"
 
 
 def test_a_store_serves_one_cell_and_is_tidied_at_start(store, open_store):
@@ -114,6 +120,27 @@ def test_the_cutter_does_not_wait_for_the_picture(store):
     )
 
 
-def test_a_hide_left_open_is_overdue_soon_after_the_next_begins(store):
+@pytest.mark.parametrize("step_s", [-3600, 3600])
+def test_time_limits_go_by_the_steady_clock(store, step_s, monkeypatch):
     abandoned, current = store.open("A"), store.open("B")
-    assert store.now(abandoned).deadline < store.now(current).deadline - 500
+    monkeypatch.setattr(time, "time", lambda now=time.time: now() + step_s)
+    for passed_s, overdue in ((0, []), (10, [abandoned]), (700, [abandoned, current])):
+        with monkeypatch.context() as patch:
+            patch.setattr(time, "monotonic", lambda now=time.monotonic, passed_s=passed_s: now() + passed_s)
+            assert store.dispatch.overdue() == list(map(store.now, overdue))
+
+
+def test_with_no_images_kept_no_overlay_stays_and_old_results_go_too(open_store):
+    store = open_store(keep_images=0, keep_results=2)
+    records = [store.inspect("held", HELD), *(store.inspect(f"h{number}") for number in range(4))]
+    files = sorted(path.name for path in store.output.rglob("*.*"))
+    assert files == ["h2.dxf", "h2.json", "h3.dxf", "h3.json", "held.dxf", "held.json", "held.overlay.png"]
+    assert store.database.hide_map(records[1].capture_id) == READY
+
+
+def test_a_stream_of_held_frames_does_not_fill_the_disk(open_store):
+    store = open_store(keep_images=1, keep_results=2)
+    for number in range(4):
+        store.dispatch.file(Record(str(number), stamp_ns=number), HELD, fetch_table)
+    store.dispatch.result_writer.finish()
+    assert len(list(store.store.glob("images/*"))) == 1 and len(list(store.output.rglob("*.json"))) == 2

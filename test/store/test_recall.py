@@ -27,11 +27,11 @@ def test_a_busy_file_is_named_and_keeps_back_its_successor_but_no_other_hide(sto
         away = store.hot.rename(store.hot.with_name("away"))
         store.inspect("B", OTHER_HIDE)
         away.rename(store.hot)
-        store.dispatch.delivery.retry()
+        store.retry()
         assert store.visible() == ["A.dxf", "B.dxf"] and store.now(second).state == "pending"
         assert "A.dxf cannot be taken back (Device or resource busy)" in store.dispatch.delivery.fault
-    store.dispatch.delivery.retry()
-    assert store.visible() == ["A.dxf", "B.dxf"] and b"DEFECT_3" in (store.hot / "A.dxf").read_bytes()
+    store.retry()
+    assert store.visible() == ["A~2.dxf", "B.dxf"] and b"DEFECT_3" in (store.hot / "A~2.dxf").read_bytes()
     assert not store.dispatch.delivery.fault
 
 
@@ -47,12 +47,12 @@ def test_a_hot_folder_that_was_given_up_is_in_nobodys_way(store):
 
 def test_a_crash_after_the_file_has_gone_does_not_leave_the_hide_as_delivered(store, monkeypatch):
     first = review.edit(store.database, store.inspect("A"), ONE_MORE_MARK)
-    monkeypatch.setattr(store.database, "change", Mock(side_effect=LadiError("crash")))
+    monkeypatch.setattr(store.database, "apply", Mock(side_effect=LadiError("crash")))
     with pytest.raises(LadiError, match="crash"):
         store.dispatch.delivery.recall()
     assert not store.visible()
     store.restart()
-    assert why(store, first) == ["edited"] and not store.now(first).jobs_out and not list(store.hot.iterdir())
+    assert why(store, first) == ["edited"] and store.now(first).cutter == "earlier_map" and not store.visible()
 
 
 def test_someone_elses_file_of_the_same_name_is_left_alone(store):

@@ -16,9 +16,9 @@ from ladi_ros.devices.cutters.settings import LinkSettings
 from ladi_ros.devices.cutters.simulated import SimulatedCutter
 from ladi_ros.errors import LadiError
 from ladi_ros.hide import HideMap, Reason, Zone
-from ladi_ros.store import dispatch, review
+from ladi_ros.store import review
 from ladi_ros.store.record import Record
-from ladi_ros.store.report import hide_sheet, lot_table
+from ladi_ros.store.report import hide_sheet
 
 ONE_MORE_MARK = replace(READY, zones=(*READY.zones, Zone(shapely.box(30, 100, 50, 120), 3, "ring")))
 TURNED = replace(ONE_MORE_MARK, outline=affinity.rotate(READY.outline, 13))
@@ -36,15 +36,27 @@ def take(store):
     (store.hot / "A.dxf").unlink()
 
 
-@pytest.mark.parametrize(("hide_id", "lot"), [("A", "L"), ("a", "L"), (" A ", "l "), ("A", "")])
-def test_the_same_hide_replaces_its_waiting_file_and_the_store_says_so(store, hide_id, lot):
-    first, second = store.inspect("A", lot="L"), store.inspect(hide_id, TURNED, lot=lot)
+@pytest.mark.parametrize(
+    ("hide_id", "lot"),
+    [("Ä", "L"), ("ä", "L"), (" Ä ", "l "), ("Ä", ""), ("A\u0308", "L"), ("\ufeffÄ", "\ufeffL"), ("\x02Ä\x03\r", "L")],
+)
+def test_the_same_hide_takes_back_its_waiting_file_and_the_store_says_so(store, hide_id, lot):
+    first, second = store.inspect("Ä", lot="L"), store.inspect(hide_id, TURNED, lot=lot)
+    assert why(store, second) == ["already_sent"] and second.cutter == "earlier_map" and not store.visible()
+    assert second.hide_id in "Ää" and store.send(review.release(store.database, second)).cutter == "this_map"
     (name,) = store.visible()
-    assert second.state == "delivered" and "DEFECT_3" in read_dxf((store.hot / name).read_bytes())
-    assert store.states(first)[-3:] == ["delivered", "held", "rejected"] and not store.now(first).file
-    assert [path.name for path in store.output.rglob("*.dxf")] == ["A.dxf"]
-    assert b'"rejected"' in lot_table(store.database, "L").content.splitlines()[1]
+    assert name != "Ä.dxf" and "DEFECT_3" in read_dxf((store.hot / name).read_bytes())
+    assert store.kinds(first)[-4:] == ["delivered", "withdrawn", "outdated", "rejected"] and not store.now(first).file
+    assert [path.name for path in store.output.rglob("*.dxf")] == ["Ä.dxf"]
     assert b"superseded" in hide_sheet(store.database, first.capture_id).content
+
+
+def test_a_map_that_never_left_the_cell_is_replaced_without_a_hold(store):
+    store.hot.rmdir()
+    first, second = store.inspect("A"), store.inspect("A", TURNED)
+    store.hot.mkdir()
+    store.retry()
+    assert (store.now(first).state, store.now(second).state, store.visible()) == ("rejected", "delivered", ["A.dxf"])
 
 
 def test_another_lot_is_no_same_id(store):
@@ -52,15 +64,15 @@ def test_another_lot_is_no_same_id(store):
     assert store.visible() == ["A.dxf", "A~2.dxf"] and store.now(first) == first
 
 
-def test_the_same_hide_under_a_corrected_lot_replaces_its_waiting_file(store):
+def test_the_same_hide_under_a_corrected_lot_takes_back_its_waiting_file(store):
     first, second = store.inspect("A", lot="L1"), store.inspect("A", TURNED, lot="L-1")
-    assert (store.now(first).state, second.state, store.visible()) == ("rejected", "delivered", ["A.dxf"])
+    assert (store.now(first).state, why(store, second), store.visible()) == ("rejected", ["already_sent"], [])
 
 
 def test_a_zone_that_the_operator_drew_is_not_dropped_by_inspecting_again(store):
     drawn = review.edit(store.database, store.inspect("A", replace(READY, reasons=HELD.reasons)), ONE_MORE_MARK)
-    store.dispatch.send(review.release(store.database, drawn))
-    assert why(store, store.inspect("A")) == ["edited_before"] and not store.visible()
+    store.send(review.release(store.database, drawn))
+    assert why(store, store.inspect("A")) == ["already_sent", "edited_before"] and not store.visible()
 
 
 @pytest.mark.parametrize("taken", [False, True])
@@ -70,7 +82,7 @@ def test_a_capture_without_a_goal_counts_too(store, taken):
         take(store)
     second, _ = store.dispatch.file(Record("later", "A"), ONE_MORE_MARK, fetch_table)
     assert not store.visible()
-    assert why(store, second) == ["already_sent"] if taken else second.state == "filed"
+    assert why(store, second) == ["already_sent"]
 
 
 @pytest.mark.parametrize("pending", [False, True])
@@ -85,18 +97,20 @@ def test_a_failed_inspection_leaves_nothing_stale_and_nothing_lost(store, pendin
     store.inspect("A", EMPTY_TABLE)
     store.restart()
     assert not store.visible() and not list(store.output.glob("*.dxf")) and why(store, first) == ["inspected_again"]
-    assert store.dispatch.send(review.release(store.database, store.now(first))).state == "delivered"
+    assert store.send(review.release(store.database, store.now(first))).state == "delivered"
 
 
 def test_a_hide_that_slid_out_of_the_picture_is_delivered_once_it_is_moved_back(store):
+    store.hot.rmdir()
     first, _ = store.inspect("A"), store.inspect("A", CUT_OFF)
-    assert not store.visible()
+    store.hot.mkdir()
     assert store.inspect("A", ONE_MORE_MARK).state == "delivered" and store.now(first).state == "rejected"
 
 
 def test_two_hides_under_one_id_are_both_held(store):
     first, second = store.inspect("A"), store.inspect("A", MIRRORED)
-    assert (why(store, first), why(store, second), store.visible()) == (["inspected_again"], ["duplicate_id"], [])
+    both = ["already_sent", "duplicate_id"]
+    assert (why(store, first), why(store, second), store.visible()) == (["inspected_again"], both, [])
 
 
 @pytest.mark.parametrize(
@@ -109,7 +123,7 @@ def test_an_id_that_the_cutter_took_is_held_unless_it_was_reused(store, hide_map
     second = store.inspect("A", hide_map)
     if held:
         assert why(store, second) == ["already_sent"] and not store.visible()
-        store.dispatch.send(review.release(store.database, second))
+        store.send(review.release(store.database, second))
     assert store.visible() == ["A.dxf"]
 
 
@@ -118,8 +132,8 @@ def test_withdrawing_a_redelivery_does_not_forget_the_first_delivery(store, take
     first = store.inspect("A")
     if taken:
         take(store)
-    store.dispatch.send(review.redeliver(store.database, first))
-    assert store.inspect("A").state == ("held" if taken else "delivered")
+    store.send(review.redeliver(store.database, first))
+    assert store.inspect("A").state == "held"
 
 
 @pytest.mark.parametrize("fault", ["", "no_receipt"])
@@ -141,10 +155,13 @@ def test_a_file_that_was_on_its_way_is_withdrawn_when_it_lands(store, monkeypatc
         return send(stem, suffix, render, lambda *job: (begin(*job), begun.set(), go_on.wait(60)))
 
     monkeypatch.setattr(store.link, "send", slow)
-    monkeypatch.setattr(dispatch, "wait", lambda futures, _: (go_on.set(), futures[0].result()))
-    store.dispatch.retry()
+    monkeypatch.setattr(store.dispatch.delivery.worker, "patience_s", 0)
+    sending = store.dispatch.delivery.retry()
     assert begun.wait(60)
     store.open("A")
+    go_on.set()
+    sending.result(60)
+    store.retry()
     assert not store.visible() and why(store, first) == ["inspected_again"]
 
 
@@ -154,7 +171,7 @@ def test_a_file_on_a_share_that_was_away_is_withdrawn_before_the_new_one_is_sent
     review.release(store.database, store.inspect("A", ONE_MORE_MARK))
     away.rename(store.hot)
     store.restart()
-    assert store.visible() == ["A.dxf"] and "DEFECT_3" in read_dxf((store.hot / "A.dxf").read_bytes())
+    assert store.visible() == ["A~2.dxf"] and "DEFECT_3" in read_dxf((store.hot / "A~2.dxf").read_bytes())
 
 
 @pytest.mark.parametrize("later", [HELD, CUT_OFF])
@@ -188,8 +205,7 @@ def test_a_mark_is_not_drawn_on_an_outdated_map_where_it_would_reach_nothing(sto
 def test_a_zone_that_the_operator_made_worse_is_not_undone(store, grade, held):
     regraded = replace(READY, zones=tuple(replace(zone, grade=grade) for zone in READY.zones))
     review.edit(store.database, store.inspect("A"), regraded)
-    second = store.inspect("A")
-    assert why(store, second) == ["edited_before"] if held else second.state == "delivered"
+    assert why(store, store.inspect("A")) == ["already_sent"] + ["edited_before"] * held
 
 
 def test_a_hide_whose_outline_was_trimmed_is_still_known(store):
@@ -202,7 +218,7 @@ def test_a_hide_whose_outline_was_trimmed_is_still_known(store):
 def test_an_inspection_that_fails_as_it_opens_still_withdraws_the_earlier_map(store, fault, monkeypatch):
     store.hot.rmdir()
     first, second = store.inspect("A"), Record("second", "A")
-    owner, step = {"low disk": (store.dispatch, "_check_room"), "full disk": (store.database, "add")}.get(
+    owner, step = {"low disk": (store.dispatch, "_check_room"), "full disk": (store.database, "open")}.get(
         fault, (store.dispatch, "_withdraw")
     )
     with monkeypatch.context() as patch, pytest.raises(LadiError):
@@ -211,7 +227,7 @@ def test_an_inspection_that_fails_as_it_opens_still_withdraws_the_earlier_map(st
     if fault == "full disk":
         store.dispatch.fail(second, fault)
     store.hot.mkdir()
-    store.restart() if fault == "crash" else store.dispatch.delivery.retry()
+    store.restart() if fault == "crash" else store.retry()
     assert not store.visible() and why(store, first) == ["inspected_again"]
 
 
@@ -221,4 +237,24 @@ def test_the_earlier_map_can_be_released_if_the_later_one_could_not_be_recorded(
     with pytest.raises(OSError, match="full"):
         store.dispatch.deliver(second, HELD, fetch_table)
     store.dispatch.fail(second, "full")
-    assert store.dispatch.send(review.release(store.database, store.now(first))).state == "delivered"
+    assert store.send(review.release(store.database, store.now(first))).state == "delivered"
+
+
+def test_the_same_hide_under_a_new_id_is_held_until_the_table_has_changed(open_store):
+    store = open_store(hold_same_hide=True)
+    store.inspect("A")
+    store.dispatch.fail(store.open("B"), "no frame")
+    for hide_id, hide_map in (("C", READY), ("D", TURNED)):
+        repeat = store.inspect(hide_id, hide_map)
+        assert why(store, repeat) == ["same_hide"] and "before it, A." in repeat.why_held and not repeat.counted
+        review.reject(store.database, repeat)
+    assert store.inspect("E", MIRRORED).state == "delivered"
+    twin = store.send(review.release(store.database, store.inspect("F", MIRRORED)))
+    assert twin.counted and store.visible() == ["A.dxf", "E.dxf", "F.dxf"]
+
+
+def test_a_hide_that_was_rejected_for_its_wrong_id_passes_under_the_right_one(open_store):
+    store = open_store(hold_same_hide=True)
+    store.dispatch.file(Record("streamed"), READY, fetch_table)
+    review.reject(store.database, store.inspect("wrong", HELD))
+    assert store.inspect("right").state == "delivered"

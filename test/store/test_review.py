@@ -2,12 +2,14 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
 import pytest
-from export.samples import HELD, OTHER_HIDE, READY
+import shapely
+from export.samples import HELD, OTHER_HIDE, READY, random_map
 
 from ladi_ros.errors import LadiError
-from ladi_ros.hide import HideMap, Reason
+from ladi_ros.hide import HideMap, Reason, Zone
 from ladi_ros.store import review
 from ladi_ros.store.database import Conflict
+from ladi_ros.store.record import Search
 
 
 def test_an_edit_keeps_the_first_result_and_cannot_lift_a_hold(store):
@@ -22,7 +24,7 @@ def test_of_many_who_release_at_once_one_succeeds(store):
     with ThreadPoolExecutor(8) as pool:
         attempts = [pool.submit(review.release, store.database, seen) for _ in range(8)]
     assert sum(isinstance(attempt.exception(), Conflict) for attempt in attempts) == 7
-    store.dispatch.delivery.retry()
+    store.retry()
     assert store.visible() == ["A.dxf"]
 
 
@@ -40,17 +42,26 @@ def test_a_delivered_hide_goes_again_only_on_request(store):
     (store.hot / "A.dxf").unlink()
     edited = review.edit(store.database, delivered, replace(READY, holes=()))
     store.restart()
-    assert (store.visible(), store.now(edited).note) == ([], review.CUTTER_IS_BEHIND)
-    store.dispatch.send(review.redeliver(store.database, edited))
+    assert (store.visible(), store.now(edited).standing) == ([], "correction not sent")
+    assert store.database.search(Search(needs_review=True)) == [store.now(edited)]
+    store.send(review.redeliver(store.database, edited))
     assert store.visible() == ["A.dxf"] and b"HOLE" not in (store.hot / "A.dxf").read_bytes()
+    assert store.now(edited).cutter == "this_map" and not store.database.search(Search(needs_review=True))
+
+
+def test_an_edit_that_is_taken_back_leaves_the_cutter_with_the_right_map(store):
+    delivered = store.inspect("A")
+    store.take()
+    edited = review.edit(store.database, delivered, replace(READY, holes=()))
+    assert (edited.cutter, review.edit(store.database, edited, READY).cutter) == ("earlier_map", "this_map")
 
 
 def test_an_edit_takes_back_the_file_that_the_cutter_has_not_taken(store):
     edited = review.edit(store.database, store.inspect("A"), replace(READY, holes=()))
     store.restart()
     assert (store.visible(), store.now(edited).state) == ([], "held")
-    store.dispatch.send(review.release(store.database, store.now(edited)))
-    assert store.visible() == ["A.dxf"] and b"HOLE" not in (store.hot / "A.dxf").read_bytes()
+    store.send(review.release(store.database, store.now(edited)))
+    assert store.visible() == ["A~2.dxf"] and b"HOLE" not in (store.hot / "A~2.dxf").read_bytes()
 
 
 @pytest.mark.parametrize("rejected", [False, True])
@@ -83,6 +94,7 @@ def test_a_rejected_hides_results_move_to_held(store):
         (HELD, review.confirm, "never sent"),
         (HELD, lambda database, seen: review.edit(database, seen, HideMap(None)), "no outline"),
         (HideMap(None, reasons=(Reason("no_hide", "The table is empty."),)), review.release, "no outline"),
+        (replace(READY, reasons=(Reason("off_table", "Move it."),)), review.release, "in doubt"),
     ],
 )
 def test_what_makes_no_sense_is_refused(store, hide_map, change, complaint):
@@ -90,3 +102,37 @@ def test_what_makes_no_sense_is_refused(store, hide_map, change, complaint):
     with pytest.raises(LadiError, match=complaint):
         change(store.database, record)
     assert store.now(record) == record
+
+
+def with_zones(shapes):
+    return replace(READY, zones=tuple(Zone(shape, 1, "operator") for shape in shapes))
+
+
+def lattice(count):
+    places = [20 + 250 * number / count for number in range(count)]
+    return with_zones([shapely.box(*box) for at in places for box in ((at, 0, at + 0.3, 300), (0, at, 300, at + 0.3))])
+
+
+@pytest.mark.parametrize(
+    ("edited", "complaint"),
+    [
+        (lattice(200), "cross each other too often"),
+        (with_zones([shapely.box(0, 0, 1e30, 1e30)]), "over 500 mm from the hide"),
+        (with_zones([shapely.box(0, 0, float("inf"), 5)]), "over 500 mm from the hide"),
+        (replace(READY, outline=shapely.box(50, 50, 50.2, 50.2)), "less than a tenth"),
+        (with_zones([shapely.box(0, 0, 1, 1)] * 600), "at most 500 shapes"),
+        (with_zones([shapely.box(0, 0, 200, 200).segmentize(0.01)]), "50000 corners"),
+    ],
+)
+def test_an_edit_past_the_limits_is_refused_before_any_area_is_worked_out(store, edited, complaint, monkeypatch):
+    record = store.inspect("A", HELD)
+    monkeypatch.setattr(HideMap, "areas", None)
+    with pytest.raises(LadiError, match=complaint):
+        review.edit(store.database, record, edited)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_the_limits_leave_room_for_much_work_on_a_busy_map(store, seed):
+    busy = replace(random_map(seed), reasons=HELD.reasons)
+    edited = replace(busy, zones=busy.zones + lattice(20).zones)
+    assert review.edit(store.database, store.inspect("A", busy), edited).revision == 3

@@ -63,7 +63,9 @@ class Line:
         records = [database.get(job.split()[0].decode()) for job in offered]
         for job, record in zip(offered, records, strict=True):
             assert record.state == "delivered" and job == described(database.hide_map(record.capture_id), None)
-            assert not any(one.outdates(record) for one in database.with_id_of(record))
+            later = [one for one in database.with_id_of(record) if one.number > record.number]
+            assert record.cutter == "this_map" and not any(one.gross_mm2 for one in later)
+        assert all(database.get(one.capture_id).cutter != "nothing" for one in self.taken)
         known = {record.capture_id for record in [*records, *self.taken]}
         assert self.away.exists() or {one.capture_id for one in database.search(Search(states=("delivered",)))} <= known
 
@@ -78,5 +80,5 @@ def test_any_sequence(store, seed, monkeypatch):
     for step in line.random.choices(steps, [3, 6, 1, 2, 1], k=40):
         with suppress(LadiError):
             step()
-        store.dispatch.delivery.retry()
+        store.retry()
         line.check()

@@ -19,6 +19,8 @@ from ladi_ros.errors import LadiError
 class LiveLink:
     """Opens the connection anew for each offer, so a cutter that was switched off needs no restart here."""
 
+    when_stuck = ""  # a long job may take minutes, and every wait within it has a limit
+
     def __init__(self, settings: LinkSettings) -> None:
         self._settings = settings
         self.needs_operator = settings.ready_from == "operator"

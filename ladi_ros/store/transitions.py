@@ -1,0 +1,108 @@
+"""The one table of what may happen to a capture in each state. Every change in the store is checked against it."""
+
+import hashlib
+from dataclasses import dataclass, replace
+
+import shapely
+
+from ladi_ros.errors import LadiError
+from ladi_ros.hide import HideMap
+from ladi_ros.store.record import (
+    DELIVERED,
+    EARLIER_MAP,
+    FAILED,
+    FILED,
+    HELD,
+    INSPECTING,
+    MAYBE_THIS_MAP,
+    NOTHING,
+    PENDING,
+    REJECTED,
+    SENDING,
+    STATES,
+    THIS_MAP,
+    Kind,
+    Record,
+)
+
+
+@dataclass(frozen=True)
+class Transition:
+    before: tuple[str, ...]
+    after: str | None  # None keeps the state
+    verb: str  # for a refusal
+    hands_over: bool = False  # from now on, the cutter has the latest map or may have
+
+
+TRANSITIONS = {
+    Kind.OPENED: Transition(("",), INSPECTING, "opened"),
+    Kind.READY: Transition((INSPECTING,), PENDING, "ended"),
+    Kind.HELD: Transition((INSPECTING,), HELD, "ended"),
+    Kind.FILED: Transition((INSPECTING,), FILED, "ended"),
+    Kind.FAILED: Transition((INSPECTING,), FAILED, "ended"),
+    # The operator's
+    Kind.EDITED: Transition((HELD, PENDING, FILED, DELIVERED), None, "edited"),
+    Kind.RELEASED: Transition((HELD, FILED), PENDING, "released"),
+    Kind.REJECTED: Transition((HELD, PENDING, FILED), REJECTED, "rejected"),
+    Kind.REDELIVERY: Transition((DELIVERED,), PENDING, "redelivered"),
+    Kind.CONFIRMED: Transition((HELD,), DELIVERED, "confirmed"),
+    # The way to the cutter, and back
+    Kind.SENDING: Transition((PENDING,), SENDING, "sent"),
+    Kind.DELIVERED: Transition((SENDING,), DELIVERED, "delivered", hands_over=True),
+    Kind.NOT_SENT: Transition((SENDING,), PENDING, "put back"),
+    Kind.UNCONFIRMED: Transition((SENDING, PENDING), HELD, "held", hands_over=True),
+    Kind.WITHDRAWN: Transition((PENDING, DELIVERED, HELD), HELD, "withdrawn"),
+    Kind.OUTDATED: Transition(STATES, None, "outdated"),
+}
+HANDOVERS = tuple(kind for kind, transition in TRANSITIONS.items() if transition.hands_over)
+
+
+def check(record: Record, kind: Kind) -> None:
+    if record.state not in (allowed := TRANSITIONS[kind]).before:
+        states = " or ".join(allowed.before)
+        raise LadiError(f"hide {record.name!r} is {record.state}; only one that is {states} can be {allowed.verb}")
+
+
+def after(record: Record, kind: Kind, hide_map: HideMap | None) -> Record:
+    """The record once this has happened, with a new map if it made one."""
+    check(record, kind)
+    transition = TRANSITIONS[kind]
+    record = replace(record, state=transition.after or record.state, revision=record.revision + 1)
+    return with_facts(record, kind, hide_map)
+
+
+def with_facts(record: Record, kind: Kind, hide_map: HideMap | None) -> Record:
+    """Work out the fields that follow from the others."""
+    if hide_map is not None:
+        record = replace(
+            record,
+            species=hide_map.species or "",
+            gross_mm2=hide_map.areas.gross,
+            usable_mm2=hide_map.areas.usable,
+            why_held=" ".join(dict.fromkeys(reason.text for reason in hide_map.reasons)),
+            shapes=_shapes_digest(hide_map),
+        )
+    record = replace(
+        record,
+        was_held=record.was_held or record.state == HELD,
+        outdated=record.outdated or kind == Kind.OUTDATED,
+        sent_shapes=record.shapes if kind in HANDOVERS else record.sent_shapes,
+    )
+    return replace(record, cutter=_cutters_map(record))
+
+
+def _cutters_map(record: Record) -> str:
+    if record.state == SENDING:
+        return MAYBE_THIS_MAP
+    if not record.sent_shapes:
+        return NOTHING
+    if record.sent_shapes != record.shapes:
+        return EARLIER_MAP
+    return THIS_MAP if record.state == DELIVERED else MAYBE_THIS_MAP
+
+
+def _shapes_digest(hide_map: HideMap) -> str:
+    """Equal for maps that give the cutter the same file."""
+    shapes = [hide_map.outline or shapely.Polygon(), *hide_map.holes, *(zone.shape for zone in hide_map.zones)]
+    grades = bytes(str([int(zone.grade) for zone in hide_map.zones]), "ascii")
+    return hashlib.sha256(b"".join(shapely.to_wkb(shapes, byte_order=1)) + grades).hexdigest()[:32]
