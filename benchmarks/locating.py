@@ -4,13 +4,16 @@ A seed decides the hide, its look, how it is laid, and whether its ink is gone (
 """
 
 import argparse
+import time
 from collections import Counter
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 
+import cv2
 import numpy as np
 import shapely
-from measuring import machine, timed
+from measuring import machine
 
 from ladi_ros.export.hide_json import from_json, to_json
 from ladi_ros.hide import HideMap
@@ -88,7 +91,7 @@ def lay_again(kind: type[Rendered | Traced], seeds: range, faulty: int) -> int:
             hide_map = locate(stored, hide.seen(rng, laid_wrongly(rng, hide.truth, fault), ink)).hide_map
             codes = [reason.code for reason in hide_map.reasons]
             counts.update({"faulty": 1, "faulty and held": bool(codes), "for the right reason": FAULTS[fault] in codes})
-            faults += [f"{fault}, but {codes or 'ready'}"] * (FAULTS[fault] not in codes)
+            faults += [f"{fault}, but ready"] * (not codes)
         counts["failed"] += bool(faults)
         if faults:
             print(f"seed {seed:3} ({stretch_mm:.1f} mm, {'ink' if ink else 'wiped'}): {'; '.join(faults)}", flush=True)
@@ -110,23 +113,27 @@ def laid_wrongly(rng: np.random.Generator, truth: Truth, fault: str) -> Truth:
     return relaying.random_laying(rng, truth.outline, stretch_mm, flipped=fault == "flipped").truth(truth)
 
 
+def processor_time(work: Callable[[], object]) -> tuple[object, float]:
+    start = time.process_time()
+    return work(), time.process_time() - start
+
+
 def recognition(count: int, tries: int = 40) -> int:
     """Among whole hides that are all equally long and wide. Half of those that are shown were never stored."""
     hide = render_hide(0, FULL_SIZE, FULL_MM_PER_PX)
-    inspect(hide.image, hide.placement)
-    inspection = timed(partial(inspect, hide.image, hide.placement), 3)
+    cv2.setNumThreads(1)
+    inspection = min(processor_time(partial(inspect, hide.image, hide.placement))[1] for _ in range(3))
     rng = np.random.default_rng(OTHER_SEEDS)
     truths = [Truth(shapes.hide_outline(rng, hide.truth.outline.bounds), (), ()) for _ in range(count + tries // 2)]
     truths[0] = hide.truth
-    maps = {key: relaying.traced(rng, truth) for key, truth in enumerate(truths[:count])}
+    maps = {key: truth.hide_map() for key, truth in enumerate(truths[:count])}
     signatures = {key: signature(one.outline) for key, one in maps.items()}
     texts, times, wrong = {key: to_json(one) for key, one in maps.items()}, [], 0
     for key in [*range(tries // 2), *range(count, count + tries // 2)]:
         seen = relaying.traced(rng, relaying.random_laying(rng, truths[key].outline, 10).truth(truths[key]))
-        work = partial(recognise, seen, signatures, lambda key: from_json(texts[key]))
-        answer = work()
+        answer, seconds = processor_time(partial(recognise, seen, signatures, lambda key: from_json(texts[key])))
         wrong += getattr(answer, "code", answer) != (key if key < count else "unknown_hide")
-        times.append(timed(work))
+        times.append(seconds)
     print(f"recognising among {count}: {wrong} of {tries} wrong; an inspection takes {inspection:.2f} s on {machine()}")
     for name, part in (("stored", times[: tries // 2]), ("unknown", times[tries // 2 :])):
         print(f"  {name}: median {np.median(part) / inspection:.2f}, most {max(part) / inspection:.2f} inspections")

@@ -77,7 +77,7 @@ def recognise(seen: HideMap, signatures: Mapping[Key, bytes], load: Callable[[Ke
     likely = np.argsort(apart)[: np.count_nonzero(apart <= nearly_as_good(apart.min()))]
     seen, fitting = _without_empty_shapes(seen), []
     for index in likely[:MOST_CANDIDATES]:
-        found = find(_without_empty_shapes(load(keys[index])), seen)
+        found = find(_without_empty_shapes(load(keys[index])), seen, thorough=False)
         if isinstance(found, Fit) or found.code in ("flipped", "ambiguous"):
             fitting.append(keys[index])
     if not fitting:

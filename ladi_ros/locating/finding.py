@@ -19,8 +19,8 @@ ELSEWHERE_MM = 3.0
 
 
 @ThreadpoolController().wrap(limits=1, user_api="blas")  # the matrices are small
-def find(stored: HideMap, seen: HideMap) -> Fit | Reason:
-    """The fit, or why there is none."""
+def find(stored: HideMap, seen: HideMap, thorough: bool = True) -> Fit | Reason:
+    """The fit, or why there is none. Only a thorough search finds a hide that lacks a large piece."""
     if stored.outline is None:
         return holds.reason("no_stored_outline")
     if seen.outline is None or not 1 / 3 < seen.outline.area / stored.outline.area < 3:
@@ -33,15 +33,14 @@ def find(stored: HideMap, seen: HideMap) -> Fit | Reason:
     )
     good = [start for start in starts if start[0] <= nearly_as_good(starts[0][0])]
     rim = Rim(seen.outline)
-    fits: list[tuple[Fit, bool]] = []
-    for index, (_, flipped, turn) in enumerate(starts[:MOST_WAYS]):
-        # The others are a last resort: without a piece the centroid is elsewhere, and may favour a wrong turn.
-        if fits and index >= len(good):
-            break
-        if rough := _rough_move(sides[flipped].outline, seen.outline, rim, turn):
-            fit = follow(sides[flipped], seen, rim, rough)
-            if holds.is_same_hide(sides[flipped], seen, fit):
-                fits.append((fit, flipped))
+
+    def fitting(moves: list[tuple[bool, Move]]) -> list[tuple[Fit, bool]]:
+        tried = [(_fit(sides[flipped], seen, rim, move), flipped) for flipped, move in moves]
+        return [(fit, flipped) for fit, flipped in tried if fit]
+
+    fits = fitting([(side, _centred(sides[side].outline, seen.outline, turn)) for _, side, turn in good[:MOST_WAYS]])
+    if thorough and not fits:  # its centroid is elsewhere, so the signature misleads
+        fits = fitting([(side, rim.by_best_arc(rim_points(sides[side].outline))) for side in sides])
     if not fits:
         return holds.reason("other_hide")
     (best, flipped), *others = sorted(fits, key=lambda way: (-way[0].landmarks, way[0].misfit_mm))
@@ -51,10 +50,18 @@ def find(stored: HideMap, seen: HideMap) -> Fit | Reason:
     return holds.reason("flipped") if flipped else best
 
 
-def _rough_move(stored: shapely.Polygon, seen: shapely.Polygon, rim: Rim, turn: float) -> Move | None:
-    points, centre = rim_points(stored, 200), Move(np.degrees(turn), (0, 0))(np.array(stored.centroid.coords[0]))
-    move = rim.settle(points, Move(np.degrees(turn), tuple(seen.centroid.coords[0] - centre)))
-    return move if np.median(np.abs(rim.gaps(move(points))[1])) < FAR_MM else None
+def _centred(stored: shapely.Polygon, seen: shapely.Polygon, turn: float) -> Move:
+    centre = Move(np.degrees(turn), (0, 0))(np.array(stored.centroid.coords[0]))
+    return Move(np.degrees(turn), tuple(seen.centroid.coords[0] - centre))
+
+
+def _fit(stored: HideMap, seen: HideMap, rim: Rim, start: Move) -> Fit | None:
+    points = rim_points(stored.outline, 200)
+    rough = rim.settle(points, start)
+    if np.median(np.abs(rim.gaps(rough(points))[1])) > FAR_MM:
+        return None
+    fit = follow(stored, seen, rim, rough)
+    return fit if holds.is_same_hide(stored, seen, fit) else None
 
 
 def _rivals(best: Fit, other: Fit, other_side: bool) -> bool:

@@ -57,6 +57,23 @@ class Rim:
         nearest = self._tree.query(points)[1]
         return self.normals[nearest], ((self.points[nearest] - points) * self.normals[nearest]).sum(1)
 
+    def by_best_arc(self, points: np.ndarray) -> Move:
+        """The move that joins the two most alike arcs of this rim and another, (n, 2), which is spaced as this is."""
+        length = min(len(points), len(self.points)) // 4
+        theirs, best = points @ (1, 1j), (np.inf, 0, 0)
+
+        def sliding(values: np.ndarray, window: np.ndarray) -> np.ndarray:
+            return np.fft.ifft(np.fft.fft(values) * np.fft.fft(window, len(values)).conj())
+
+        sums, squares = (sliding(values, np.ones(length)) for values in (theirs, np.abs(theirs) ** 2))
+        spreads = squares.real - np.abs(sums) ** 2 / length
+        for start in np.arange(8) * len(self.points) // 8:
+            arc = np.roll(self.points, -start, 0)[:length] @ (1, 1j)
+            arc -= arc.mean()
+            left = spreads + np.vdot(arc, arc).real - 2 * np.abs(sliding(theirs, arc))  # after the best turn
+            best = min(best, (left.min(), int(left.argmin()), start))
+        return Move.between(np.roll(points, -best[1], 0)[:length], np.roll(self.points, -best[2], 0)[:length])
+
     def settle(self, points: np.ndarray, move: Move) -> Move:
         """The move near this one that best lays points (n, 2) on the rim. A part that fits nowhere has little say."""
         for _ in range(15):

@@ -98,6 +98,7 @@ def test_what_is_not_the_whole_hide_as_stored_is_held_with_its_reason(seed):
     assert wrong.move is None and wrong.entry() is None and not wrong.hide_map.zones
     assert codes(located(truth, flipped=True)) == ["flipped"]
     assert codes(located(cut)) == ["piece_missing"]
+    assert "piece_missing" in codes(located(trimmed(rng, truth, 160)))
     assert codes(located(truth, stored=trace(cut))) == ["piece_added"]
     assert codes(located(truth, 19)) == ["stretched"]
     assert codes(located(truth, 19, max_stretch_mm=25)) == []
