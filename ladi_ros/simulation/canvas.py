@@ -25,16 +25,16 @@ class Canvas:
     def size_mm(self) -> np.ndarray:
         return np.array([self.width, self.height]) * self.placement.mm_per_px
 
-    def near(self, line: np.ndarray, reach_mm: float) -> tuple[Pixels, np.ndarray, np.ndarray]:
+    def near(self, line: np.ndarray, reach_mm: float, step_px: float = 0.25) -> tuple[Pixels, np.ndarray, np.ndarray]:
         """The pixels around a line, their distances from it in mm, and how far along it they lie, from 0 to 1."""
-        points = resampled(self.placement.to_pixels(line, self.height), 0.25)
+        points = resampled(self.placement.to_pixels(line, self.height), step_px)
         reach = int(reach_mm / self.placement.mm_per_px) + 2
         corner = points.min(0).astype(int) - reach - 1
         window = np.zeros(tuple(np.ptp(points, axis=0).astype(int)[::-1] + 2 * reach + 4), np.uint8)
         cv2.polylines(window, [np.rint(points - corner).astype(np.int32)], False, (1,), 2 * reach)
         found = np.asarray(cv2.findNonZero(window)).reshape(-1, 2) + corner
         found = found[((found >= 0) & (found < (self.width, self.height))).all(1)]
-        distance, nearest = KDTree(points).query(found)
+        distance, nearest = KDTree(points, 32, False, balanced_tree=False).query(found)
         return (found[:, 1], found[:, 0]), distance * self.placement.mm_per_px, nearest / (len(points) - 1)
 
     def stroke(self, line: np.ndarray, width_mm: float) -> tuple[Pixels, np.ndarray, np.ndarray]:
@@ -77,9 +77,9 @@ def blend(image: np.ndarray, pixels: Pixels, colour: np.ndarray | tuple[int, ...
 
 
 def tiles(rng: Rng, image: np.ndarray, pattern: np.ndarray) -> Iterator[tuple[np.ndarray, np.ndarray]]:
-    """Each tile of the image, with a random part of a pattern that is larger than TILE."""
+    """Each tile of the image, with a random part of a pattern that is larger than a tile."""
     for top in range(0, image.shape[0], TILE):
         for left in range(0, image.shape[1], TILE):
             tile = image[top : top + TILE, left : left + TILE]
-            row, column = rng.integers(0, len(pattern) - TILE, 2)
+            row, column = rng.integers(0, len(pattern) - max(tile.shape[:2]), 2)
             yield tile, pattern[row : row + tile.shape[0], column : column + tile.shape[1]]

@@ -14,12 +14,12 @@ from ladi_ros.hide import FIRST_PEN, UNLABELLED, HideMap, Placement, Zone
 from ladi_ros.simulation import shapes
 from ladi_ros.simulation.canvas import Canvas
 from ladi_ros.simulation.looks import LOOKS, Look, random_look
-from ladi_ros.simulation.marks import KINDS, Mark, lay_out
+from ladi_ros.simulation.marks import HABITS, KINDS, Mark, lay_out
 from ladi_ros.simulation.painting import paint
 
 FULL_SIZE, FULL_MM_PER_PX = (5746, 4803), 0.55  # the paper's frame, over a table for whole cattle hides
 _EVERYDAY_KINDS = ("ring", "open ring", "scar", "broken ring", "edge", "open ring", "cross", "dot")
-_ZONE_KINDS = dict.fromkeys(("scar", "cross", "dot"), "stroke") | dict.fromkeys(KINDS[:3], "edge")
+_ZONE_KINDS = dict.fromkeys(("scar", "cross", "dot", "sticker"), "stroke") | dict.fromkeys(KINDS[:3], "edge")
 
 
 @dataclass(frozen=True)
@@ -82,21 +82,22 @@ def render_hide(
 ) -> SimulatedHide:
     """A marked hide on a table, `size` pixels wide and high. The same arguments give the same picture.
 
-    `look` is a Look, a name in LOOKS or "random". `marks` lists KINDS, or counts them; by default there is one of
-    each, and more on a large hide. Whatever finds no room is left out, so read the truth. The hide spans `fill` of
+    `look` is a Look, a name in LOOKS or "random". `marks` lists KINDS and HABITS, or is a count; by default there
+    is one of each of KINDS, and more on a large hide.
+    Whatever finds no room is left out, so read the truth. The hide spans `fill` of
     the picture each way, and lies off centre by `offset`, in shares of the picture.
     """
     look, canvas = _look(look, seed), Canvas(*size, Placement(mm_per_px))
     rng = np.random.default_rng(seed)
     centre, half = canvas.size_mm * (0.5 + np.array(offset)), canvas.size_mm * fill / 2
-    outline = shapes.hide_outline(rng, (*(centre - half), *(centre + half)))
+    outline = shapes.frayed(rng, shapes.hide_outline(rng, (*(centre - half), *(centre + half))), look.frayed)
     if marks is None:
         marks = max(len(KINDS), round(outline.area / 110_000))
     if isinstance(marks, int):
         first = [str(kind) for kind in rng.permutation(KINDS) if holes or kind != "line to hole"]
         marks = [*first, *islice(cycle(_EVERYDAY_KINDS), marks)][:marks]
-    if unknown := set(marks) - set(KINDS):
-        raise LadiError(f"unknown kind of mark {min(unknown)!r}; choose from {', '.join(KINDS)}")
+    if unknown := set(marks) - {*KINDS, *HABITS}:
+        raise LadiError(f"unknown kind of mark {min(unknown)!r}; choose from {', '.join(KINDS + HABITS)}")
     # On a coarse picture, pens and holes grow so that they can still be seen.
     narrowest, widest = (max(width, 2.2 * mm_per_px) for width in look.pen_mm)
     smallest = max(5, 5 * mm_per_px)

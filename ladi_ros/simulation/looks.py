@@ -2,7 +2,7 @@
 
 import colorsys
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import cv2
 import numpy as np
@@ -20,14 +20,43 @@ class Look:
     frame: Colour | None = (150, 146, 142)  # the table's rim; None for a table that fills the picture
     floor: Colour = (48, 44, 42)
     pen_mm: tuple[float, float] = (1.5, 4.0)  # narrowest and widest stroke
+    media: tuple[str, ...] = ("pigment",)  # each pen's, from inks.MEDIA
     faintest: float = 0.45  # opacity of a stroke's faint stretches
-    grain: float = 0.05  # relative standard deviation
+
+    # The leather. Strengths are relative changes of brightness.
+    grain: float = 0.05
     grain_mm: float = 0.8
+    embossing: float = 0.0
+    embossing_mm: float = 3.0
+    wrinkles: float = 0.02
+    wrinkle_mm: float = 3.0
+    creases: float = 0.18
+    crease_density: float = 0.06  # about so many in a square of 70 mm
+    folds: float = 0.03
+    pleats: float = 0.0  # deep folds and dents, in a square of 70 mm
+    streaks: float = 0.0  # soft pale or dark lines where it was folded, in a square of 70 mm
     mottling: float = 0.04
-    creases: float = 0.18  # relative depth
+    nap: float = 0.0
+    dust: float = 0.0  # specks in a square of 70 mm
+    curl: float = 0.1  # of the rim
+    frayed: float = 0.0  # mm, of the rim
     glare: float = 22.0  # grey levels at the brightest
+    veil: float = 0.0  # the share of the glare that lies on all level leather
+    highlight: float = 0.15  # the range of slopes that shine; a glossy finish has a small one
+    blotches: float = 0.0  # mm, of a sheen that comes in spots
+
+    # The table.
+    table_seed: int = 0
+    table_grain: float = 0.03
+    knife_tracks: float = 0.0
+    grid: Colour | None = None
+    stains: int = 8  # pen strokes
+
+    # The light and the camera.
+    side_light: float = 0.7  # 0 is light from all around
+    light_colour: tuple[float, float, float] = (1.0, 1.0, 1.0)
+    gamma: bool = False  # False for a linear camera
     shadows: float = 0.2  # relative depth
-    stains: int = 8  # pen strokes on the table
     uneven_light: float = 0.22  # relative loss in the corners
     seam: float = 0.04  # relative step between the two cameras
     blur_px: float = 0.6
@@ -98,4 +127,48 @@ def random_look(seed: int, pens: int = 2) -> Look:
         seam=between(-0.07, 0.07),
         blur_px=between(0.4, 0.9),
         noise=between(1, 4),
+        table_seed=seed,
+        table_grain=between(0.015, 0.05),
+        knife_tracks=between(0, 0.15),
+        wrinkles=between(0, 0.05),
+        folds=between(0, 0.06),
+        curl=between(0, 0.25),
+    )
+
+
+def with_any_finish(rng: np.random.Generator, look: Look) -> Look:
+    """The same colours on any finish, from smooth to embossed, glossy, cloudy or napped, in any light."""
+
+    def between(low: float, high: float) -> float:
+        return float(np.exp(rng.uniform(np.log(low), np.log(high))))
+
+    def sometimes(share: float, low: float, high: float) -> float:
+        return between(low, high) * (rng.random() < share)
+
+    blotches, warmth = sometimes(0.35, 3, 25), rng.normal(0, 0.08)
+    return replace(
+        look,
+        grain=between(0.01, 0.14),
+        grain_mm=between(0.35, 1.8),
+        embossing=sometimes(0.35, 0.025, 0.14),
+        embossing_mm=between(1.5, 9),
+        wrinkles=sometimes(0.55, 0.02, 0.2),
+        wrinkle_mm=between(1, 9),
+        creases=between(0.08, 0.5),
+        crease_density=between(0.1, 2.5),
+        folds=sometimes(0.7, 0.02, 0.25),
+        pleats=sometimes(0.3, 0.4, 2.5),
+        streaks=sometimes(0.45, 0.3, 2.5),
+        mottling=between(0.01, 0.15),
+        nap=sometimes(0.15, 0.03, 0.12),
+        dust=sometimes(0.4, 1, 30),
+        curl=sometimes(0.75, 0.08, 0.6),
+        frayed=sometimes(0.3, 0.3, 1.5),
+        glare=sometimes(0.75, 12, 130 if blotches else 220),
+        veil=sometimes(0.5, 0.15, 0.6),
+        highlight=between(0.05, 0.35),
+        blotches=blotches,
+        side_light=rng.uniform(0.2, 1.1),
+        light_colour=(1 - warmth, 1 + rng.normal(0, 0.02), 1 + warmth),
+        gamma=bool(rng.random() < 0.5),
     )

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import pairwise
 
 import numpy as np
 import shapely
@@ -105,6 +106,46 @@ def _dot(at: Attempt) -> list[Mark]:
     return [replace(at, width_mm=at.width_mm + at.rng.uniform(2.5, 4)).mark("dot", [dab])]
 
 
+def _dotted_ring(at: Attempt) -> list[Mark]:
+    line = _loop(replace(at, radius=max(at.radius, 18)), 1)
+    pitch, dash = at.rng.uniform(at.width_mm + 6, 28), at.rng.uniform(1, 4)
+    count = max(6, round(len(line) * STEP_MM / pitch))
+    starts = ((np.arange(count) + at.rng.uniform(0, 0.3, count)) / count * len(line)).astype(int)
+    dots = [line[start : start + int(dash / STEP_MM) + 1] for start in starts]
+    return [at.mark("dotted ring", dots, _enclosed(line))]
+
+
+def _brackets(at: Attempt) -> list[Mark]:
+    line, drawn = _loop(replace(at, radius=max(at.radius, 18)), 1), at.rng.uniform(0.22, 0.38, 2)
+    bows = [half[: int(share * len(line))] for half, share in zip(np.array_split(line, 2), drawn, strict=True)]
+    return [at.mark("brackets", bows, _enclosed(np.vstack(bows)))]
+
+
+def _box(at: Attempt) -> list[Mark]:
+    half = max(at.radius, 18) * np.array([1, at.rng.uniform(0.5, 1)])
+    corners = at.centre + shapes.turned(half * [(-1, -1), (1, -1), (1, 1), (-1, 1), (-1, -1)], at.rng.uniform(0, 7))
+    sides = [
+        by_hand(at.rng, start + np.outer((0, 1) + at.rng.uniform(-0.08, 0.08, 2), end - start))
+        for start, end in pairwise(corners)
+    ]
+    return [at.mark("box", sides, shapely.Polygon(corners).buffer(-1))]
+
+
+def _hatching(at: Attempt) -> list[Mark]:
+    """A zigzag, or loose lines side by side."""
+    count, half = int(at.rng.integers(5, 12)), max(at.radius, 16) * at.rng.uniform(0.6, 1)
+    along = (np.arange(count) - count / 2) * at.rng.uniform(at.width_mm + 2, max(at.width_mm + 3, min(0.6 * half, 14)))
+    ends = np.column_stack([along, half * (-1) ** np.arange(count) * at.rng.uniform(0.85, 1, count)])
+    lines = [ends] if at.rng.random() < 0.6 else list(np.stack([ends, ends * (1, -1)], 1))
+    angle = at.rng.uniform(0, 7)
+    strokes = [by_hand(at.rng, at.centre + shapes.turned(line, angle)) for line in lines]
+    return [at.mark("hatching", strokes, shapely.multipoints(np.vstack(strokes)).convex_hull)]
+
+
+def _sticker(at: Attempt) -> list[Mark]:
+    return [replace(at, width_mm=at.rng.uniform(8, 25)).mark("sticker", [at.centre + [(0, 0), (0.1, 0)]])]
+
+
 def _lobe(at: Attempt) -> list[Mark]:
     """A ring, enlarged by a bow that starts and ends on it."""
     at = replace(at, radius=max(at.radius, 20))
@@ -170,6 +211,8 @@ _DRAW = _FROM_RIM | {
     "dot": _dot,
 }
 KINDS = tuple(_DRAW)  # those that need most room come first
+_HABITS = {"dotted ring": _dotted_ring, "brackets": _brackets, "box": _box, "hatching": _hatching, "sticker": _sticker}
+HABITS = tuple(_HABITS)  # rarer kinds, which are drawn only when they are asked for
 
 
 def lay_out(
@@ -196,13 +239,13 @@ def lay_out(
             holes.append(hole)
             taken.append(hole)
     largest = np.clip(np.sqrt(outline.area / max(len(kinds), 8)) / 4, 14, 95)
-    for index, kind in enumerate(sorted(kinds, key=KINDS.index)):
+    for index, kind in enumerate(sorted(kinds, key=(KINDS + HABITS).index)):
         for tries in range(400):
             centre, radius = rng.uniform(low, high), 11 * (largest / 11) ** (rng.random() * (1 - tries / 400))
             if kind not in _FROM_RIM and not is_free(shapely.Point(centre).buffer(5, 2)):
                 continue
             at = Attempt(rng, outline, centre, radius, index % pens + 1, (index + 1) % pens + 1, rng.uniform(*pen_mm))
-            drawn = _DRAW[kind](at)
+            drawn = (_DRAW | _HABITS)[kind](at)
             extent = shapely.union_all([*(mark.allowed for mark in drawn), *at.holes]).simplify(0.5)
             if drawn and is_free(extent, kind in _FROM_RIM):
                 marks += drawn

@@ -56,6 +56,16 @@ def hide_outline(rng: Rng, bounds: tuple[float, float, float, float]) -> shapely
     return largest(shapely.Polygon(points).buffer(0).buffer(3).buffer(-6).buffer(3)).simplify(0.02)
 
 
+def frayed(rng: Rng, shape: shapely.Polygon, depth_mm: float) -> shapely.Polygon:
+    """The same shape with stretches of its rim torn, and shreds that stick out."""
+    if not depth_mm:
+        return shape
+    points = resampled(shapely.get_coordinates(shape.exterior), 1)[:-1]
+    torn = depth_mm * np.clip(0.5 + wander(rng, len(points), 40), 0, 2)[:, None]
+    points += torn * np.column_stack([wander(rng, len(points), 1.5) ** 3 / 3 for _ in "xy"]).clip(-4, 4)
+    return largest(shapely.Polygon(points).buffer(0.3, 2))
+
+
 def oval(rng: Rng, radius: float, turns: np.ndarray, drift: float = 0.0) -> np.ndarray:
     """A lumpy oval about the origin, at most about `radius` long, that widens by `drift` with each turn."""
     angle = 2 * np.pi * turns
@@ -68,6 +78,14 @@ def hole(rng: Rng, centre: np.ndarray, diameter: float) -> shapely.Polygon:
     """A hole with the area of a circle of that diameter."""
     points = oval(rng, 1, np.linspace(0, 1, 64, endpoint=False))
     return shapely.Polygon(centre + points * diameter / 2 * np.sqrt(np.pi / shapely.Polygon(points).area))
+
+
+def tear(rng: Rng, centre: np.ndarray, length: float) -> shapely.Polygon:
+    """A hole with corners, from a round one to a slit."""
+    count = rng.integers(4, 11)
+    angles = 2 * np.pi * (np.arange(count) + rng.uniform(0, 0.8, count)) / count
+    points = heading(angles) * rng.uniform(0.35, 1, (count, 1)) * (1, rng.uniform(0.15, 1)) * length / 2
+    return largest(shapely.Polygon(centre + turned(points, rng.uniform(0, 7))).buffer(0.3, 2))
 
 
 def arc(start: np.ndarray, end: np.ndarray, bulge: float, skew: float = 0.0) -> np.ndarray:
