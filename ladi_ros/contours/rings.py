@@ -42,7 +42,7 @@ def ring_area(stroke: Stroke) -> Area | None:
     if openness(stroke) < PERHAPS_A_RING:
         shapes.append(enclosed(stroke.points))
         if not stroke.closed and sure:
-            shapes.append(enclosed(_curve(stroke.ends, stroke.headings)))
+            shapes.append(enclosed(curve(stroke.ends, stroke.headings)))
     sure &= sum(part.length for part in stroke.parts or [stroke]) > stroke.length / 2  # else it is more gap than ink
     shape = solid(shapes)
     return None if shape.is_empty else Area(simplified(shape, 0.2), stroke.grade, "ring", not sure)
@@ -80,14 +80,14 @@ def bridged(ring: Area, strokes: list[Stroke]) -> Area:
     pairs = np.argwhere(np.triu(facing & facing.T & (gaps > 5) & (gaps < widest)))
     if len(parts) > MOST_PARTS or not len(pairs):
         return ring
-    bridges = [enclosed(_curve(ends[pair], headings[pair])) for pair in pairs]
+    bridges = [enclosed(curve(ends[pair], headings[pair])) for pair in pairs]
     lines = [*(stroke.line for stroke in strokes), *shapely.linestrings(ends[pairs])]
     # Pieces stop a little short of their junctions, so they are thickened to meet.
     inside = solid(shapely.buffer(lines, JUNCTION_MM, quad_segs=1)).buffer(-1.2 * JUNCTION_MM, quad_segs=1)
     return replace(ring, shape=simplified(solid([ring.shape, inside, *bridges]), 0.2))
 
 
-def _curve(ends: np.ndarray, headings: np.ndarray) -> np.ndarray:
+def curve(ends: np.ndarray, headings: np.ndarray) -> np.ndarray:
     """From one end to another. The hand would have gone on in a curve, not along the chord; this is a shallow one."""
     gap = np.hypot(*(ends[1] - ends[0]))
     pulled = ends + headings * min(0.4 * gap, 6 + 0.05 * gap)

@@ -3,6 +3,7 @@
 import shapely
 
 from ladi_ros.contours.cuts import cut_off
+from ladi_ros.contours.habits import brackets, dotted_rings, hatching, zigzag
 from ladi_ros.contours.ink import BLOT_ALLOWANCE_PX, Ink
 from ladi_ros.contours.rings import (
     JUNCTION_MM,
@@ -26,7 +27,7 @@ def read_zones(
     ink: Ink, outline: shapely.Polygon, holes: list[shapely.Polygon], margin_mm: float, mm_per_px: float
 ) -> list[Zone]:
     strokes = [] if ink.too_much else join(ink.pieces, SKIP_MM)
-    areas = _areas(strokes, [blot for _, blot in ink.blots], outline, holes)
+    areas = [] if ink.too_much else _areas(ink, strokes, outline, holes)
     zones = []
     for grade in sorted({grade for grade, _ in ink.blots} | {area.grade for area in areas}):
         own = [area for area in areas if area.grade == grade]
@@ -43,9 +44,7 @@ def read_zones(
     return zones
 
 
-def _areas(
-    strokes: list[Stroke], blots: list[shapely.Geometry], outline: shapely.Polygon, holes: list[shapely.Polygon]
-) -> list[Area]:
+def _areas(ink: Ink, strokes: list[Stroke], outline: shapely.Polygon, holes: list[shapely.Polygon]) -> list[Area]:
     # A long join may be wrong, so strokes are read both before and after it.
     whole = [stroke for stroke in strokes if openness(stroke) < SURELY_A_RING / 2]
     joined = join([stroke for stroke in strokes if stroke not in whole], LIFT_MM)
@@ -57,11 +56,17 @@ def _areas(
         own = [other for other in touching if other.grade == stroke.grade]
         if (len(own) > 1 or stroke.parts) and openness(stroke) < (SURELY_A_RING + PERHAPS_A_RING) / 2:
             rings[stroke] = bridged(rings[stroke], own)
-    cuts = cut_off(final, rings, shapely.STRtree(blots), holes, outline)
+    blots = shapely.STRtree([blot for _, blot in ink.blots])
+    cuts = cut_off(final, rings, blots, holes, outline)
+    # A dot in the table's colour may have been taken for a hole.
+    habits = (
+        dotted_rings([*ink.blots, *((1, hole) for hole in holes)]) + brackets(strokes) + hatching(ink.pieces, blots)
+    )
+    habits += [area for grade, blot in ink.blots if (area := zigzag(grade, blot))]
     shapely.prepare(outline)
     inside = [
         area if outline.contains(area.shape) else Area(area.shape & outline, area.grade, area.kind, area.uncertain)
-        for area in rings.values()
+        for area in (*rings.values(), *habits)
     ]
     return inside + cuts + [area for hole in holes if (area := curled_hole(hole))]
 

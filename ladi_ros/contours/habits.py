@@ -1,0 +1,143 @@
+"""Marks that give up an area without closing around it: dotted rings, pairs of brackets and hatching."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+import numpy as np
+import shapely
+from scipy.sparse import coo_matrix
+from scipy.sparse.csgraph import connected_components
+
+from ladi_ros.contours.rings import HOOK, JUNCTION_MM, Area, curve, openness
+from ladi_ros.contours.shapes import enclosed, polygons, solid
+from ladi_ros.contours.strokes import Stroke
+
+LONGEST_DASH_MM = 25.0
+DOT_GAPS_MM = (12.0, 20.0, 30.0, 45.0)  # each is tried, since a wide one may join a ring to its neighbours
+FEWEST_DOTS = 5
+OFF_THE_RING = 0.3  # in radii
+SHORTEST_BRACKET_MM = 14.0
+FLATTEST_BRACKET = 0.06  # its height over its chord
+WIDEST_BRACKETS = 1.6  # the gap between their ends, over their length
+SHORTEST_HATCH_MM, WIDEST_HATCH_MM = 12.0, 30.0
+HATCH_DEGREES = 50.0  # between the lines of a zigzag
+FEWEST_HATCHES = 3
+SMALLEST_NOTCH_MM2 = 4.0
+
+
+def dotted_rings(blots: Sequence[tuple[int, shapely.Geometry]]) -> list[Area]:
+    """Dots and dashes that lie around an empty middle. The pen of a small dot is unsure, so all pens count together."""
+    dots = [(grade, blot) for grade, blot in blots if 2 * shapely.minimum_bounding_radius(blot) < LONGEST_DASH_MM]
+    centres = shapely.centroid([blot for _, blot in dots])
+    tree, rings, taken = shapely.STRtree(centres), {}, np.zeros(len(dots), bool)
+    for gap in DOT_GAPS_MM if len(dots) >= FEWEST_DOTS else ():
+        pairs = tree.query(centres, "dwithin", gap)
+        for group in _groups(pairs[:, ~taken[pairs].any(0)], len(dots), FEWEST_DOTS):
+            hull = shapely.multipoints(centres[group]).convex_hull
+            if not hull.area:
+                continue
+            radius, corners = 2 * hull.area / hull.length, shapely.get_coordinates(hull)
+            on_ring = shapely.distance(centres[group], hull.exterior) < max(OFF_THE_RING * radius, 3)
+            longest = np.hypot(*np.diff(corners, axis=0).T).max()
+            bare = hull.exterior - shapely.multipoints(centres[group]).buffer(gap / 2)
+            if on_ring.mean() >= 0.75 and longest < 0.35 * hull.length and bare.length < 0.25 * hull.length:
+                grade = Counter(dots[dot][0] for dot in group).most_common(1)[0][0]
+                rings[tuple(group)] = Area(_rounded(corners), grade, "ring", bool(longest > 0.25 * hull.length))
+                taken[group] = longest < gap  # it is whole
+    return list(rings.values())
+
+
+def _rounded(corners: np.ndarray) -> shapely.Geometry:
+    """A ring bulges between its dots."""
+    along = np.roll(corners[:-1], -1, 0) - np.roll(corners[:-1], 1, 0)
+    along = np.vstack([along, along[0]]) / np.hypot(*np.vstack([along, along[0]]).T)[:, None]
+    bows = [curve(corners[n : n + 2], along[n : n + 2] * [[1], [-1]]) for n in range(len(corners) - 1)]
+    return shapely.multipoints(np.concatenate(bows)).convex_hull
+
+
+def brackets(strokes: Sequence[Stroke]) -> list[Area]:
+    """Two lone strokes of one pen that open towards each other. One of them may be all but straight."""
+    lines = np.array([stroke.line for stroke in strokes], object)
+    tree = shapely.STRtree(lines)
+    alone = np.bincount(tree.query(lines, "dwithin", 2 * JUNCTION_MM)[0], minlength=len(lines)) == 1
+    bows = {n: way for n, stroke in enumerate(strokes) if alone[n] and (way := _opening(stroke)) is not None}
+    near = tree.query(lines, "dwithin", WIDEST_BRACKETS * shapely.length(lines)).T.tolist()
+    areas = []
+    for first, second in {(min(pair), max(pair)) for pair in near if len(bows.keys() & pair) == 2}:
+        a, b = strokes[first], strokes[second]
+        between = b.points.mean(0) - a.points.mean(0)
+        between /= np.hypot(*between)
+        sides = (bows[first], between), (bows[second], -between)
+        # How far each bends towards the other, if it lies across the way there.
+        bends = [bend * (across @ way) if abs(across @ way) > 0.5 else -1 for (across, bend), way in sides]
+        facing = max(bends) > FLATTEST_BRACKET and min(bends) > -FLATTEST_BRACKET / 4
+        gaps = np.hypot(*(a.ends[:, None] - b.ends).T)
+        order = [0, 1] if gaps.trace() < gaps[::-1].trace() else [1, 0]
+        shorter, longer = sorted([a.length, b.length])
+        widest = WIDEST_BRACKETS if min(bends) > FLATTEST_BRACKET / 2 else 1
+        close = gaps[order, [0, 1]].max() < widest * (shorter + longer) / 2
+        if facing and close and a.grade == b.grade and longer < 2.2 * shorter:
+            ends = zip(a.ends, b.ends[order], a.headings, b.headings[order], strict=True)
+            closing = [enclosed(curve(np.array(gap[:2]), np.array(gap[2:]))) for gap in ends]
+            hull = shapely.multipoints(np.concatenate([a.points, b.points])).convex_hull
+            areas.append(Area(solid([hull, *closing]), a.grade, "ring", False))
+    return areas
+
+
+def _opening(stroke: Stroke) -> tuple[np.ndarray, float] | None:
+    """The unit vector towards a bow's open side, and its height over its chord. None for what is wavy or a ring."""
+    if stroke.length < SHORTEST_BRACKET_MM or openness(stroke) < HOOK:
+        return None
+    chord = np.diff(stroke.ends, axis=0)[0]
+    across = chord[::-1] * (-1, 1) / np.hypot(*chord)
+    heights = (stroke.points - stroke.points[0]) @ across / np.hypot(*chord)
+    low, high = sorted([-heights.min(), heights.max()])
+    return (across * (-1 if heights.mean() > 0 else 1), high - low) if low < FLATTEST_BRACKET / 2 else None
+
+
+def zigzag(grade: int, blot: shapely.Geometry) -> Area | None:
+    """Hatching whose lines run together: one blot with several deep, narrow notches."""
+    if blot.length < 1.2 * (hull := blot.convex_hull).length:
+        return None
+    notches = np.array(polygons((inner := hull.buffer(-1.5)) - blot), object)
+    mouths = shapely.length(shapely.intersection(shapely.boundary(notches), inner.boundary.buffer(0.1)))
+    narrow = (shapely.area(notches) > SMALLEST_NOTCH_MM2) & (shapely.length(notches) > 2.6 * mouths)
+    return Area(hull, grade, "ring", False) if np.count_nonzero(narrow & (mouths < 2 * WIDEST_HATCH_MM)) >= 3 else None
+
+
+def hatching(pieces: Sequence[Stroke], ink: shapely.STRtree) -> list[Area]:
+    """Straight lines of one pen that run side by side. Centre lines stop short where they meet, so their ink counts."""
+    ends, grades = [], []
+    for piece in pieces:
+        corners = shapely.get_coordinates(piece.line.simplify(1.5 + 0.005 * min(piece.length, 200)))
+        for line in np.stack([corners[:-1], corners[1:]], 1):
+            if np.hypot(*(line[1] - line[0])) > SHORTEST_HATCH_MM:
+                ends.append(line)
+                grades.append(piece.grade)
+    if len(ends) < FEWEST_HATCHES:
+        return []
+    points, grade, lines = np.array(ends), np.array(grades), shapely.linestrings(np.array(ends))
+    length, middle = shapely.length(lines), points.mean(1)
+    way = (points[:, 1] - points[:, 0]) / length[:, None]
+    a, b = pairs = shapely.STRtree(lines).query(lines, "dwithin", WIDEST_HATCH_MM)
+    cosine = (way[a] * way[b]).sum(1)
+    common = way[a] + np.where(cosine < 0, -1, 1)[:, None] * way[b]
+    common /= np.hypot(*common.T)[:, None]
+    shift = middle[b] - middle[a]
+    along, apart = (np.abs((shift * axis).sum(1)) for axis in (common, common[:, ::-1] * (-1, 1)))
+    shorter, longer = np.sort(length[pairs], 0)
+    beside = (np.abs(cosine) > np.cos(np.radians(HATCH_DEGREES))) & (grade[a] == grade[b]) & (along < 0.4 * longer)
+    beside &= apart < np.minimum(0.65 * shorter, WIDEST_HATCH_MM)
+    areas = []
+    for group in _groups(pairs[:, beside], len(lines), FEWEST_HATCHES):
+        hull = shapely.multipoints(points[group].reshape(-1, 2)).convex_hull
+        blots = ink.geometries[np.unique(ink.query(lines[group], "intersects")[1])]
+        hull = shapely.GeometryCollection([hull, *(blots & hull.buffer(length[group].mean()))]).convex_hull
+        areas.append(Area(hull, int(grade[group[0]]), "ring", len(group) == FEWEST_HATCHES))
+    return areas
+
+
+def _groups(pairs: np.ndarray, count: int, fewest: int) -> list[np.ndarray]:
+    """The numbers that these (2, n) pairs link, in groups of at least so many."""
+    _, group = connected_components(coo_matrix((np.ones(pairs.shape[1]), pairs), (count, count)), directed=False)
+    return [np.flatnonzero(group == number) for number in np.flatnonzero(np.bincount(group) >= fewest)]

@@ -1,0 +1,70 @@
+import numpy as np
+import pytest
+import shapely
+from contours.test_zones import arc, draw, grade_at, read
+
+
+def dots(points):
+    return [arc(x, y, 0.5) for x, y in points]
+
+
+def zigzag(pitch, height, count=8):
+    return [(150 + pitch * n, 200 + height / 2 * (-1) ** n) for n in range(count)]
+
+
+CASES = {  # strokes, points that are given up, points that are kept
+    "six dots": (dots(arc(200, 200, 25)[:-2:13]), [(200, 200), (220, 212)], [(200, 240)]),
+    "dots far apart": (dots(arc(200, 200, 70)[:-1:7]), [(200, 200), (265, 218)], [(200, 285)]),
+    "a dotted ring that lacks two dots": (dots(arc(200, 200, 50)[10::5]), [(200, 200), (240, 210)], [(270, 210)]),
+    "two dotted rings": (
+        dots([*arc(140, 200, 30)[:-1:6], *arc(240, 200, 30)[:-1:6]]), [(140, 200), (240, 200)], [(190, 225)]
+    ),
+    "dots in a row": (dots([(100 + 20 * n, 200) for n in range(8)]), [(140, 200)], [(150, 210)]),
+    "scattered dots": (dots([(100, 100), (200, 120), (150, 200), (260, 230), (90, 260)]), [(150, 200)], [(170, 160)]),
+    "brackets": ([arc(200, 200, 45, -35, 35), arc(200, 200, 45, 145, 215)], [(200, 200), (200, 224)], [(200, 260)]),
+    "square brackets": (
+        [[(170, 160), (155, 160), (155, 240), (170, 240)], [(240, 160), (255, 160), (255, 240), (240, 240)]],
+        [(205, 200), (205, 238)], [(205, 270)],
+    ),
+    "bows back to back": ([arc(120, 200, 50, -35, 35), arc(280, 200, 50, 145, 215)], [(170, 200)], [(200, 200)]),
+    "bows far apart": ([arc(290, 200, 45, -35, 35), arc(110, 200, 45, 145, 215)], [(335, 200)], [(200, 200)]),
+    "two scars side by side": ([[(150, 180), (230, 180)], [(150, 215), (230, 215)]], [(190, 180)], [(190, 198)]),
+    "a zigzag": ([zigzag(12, 60)], [(162, 226), (174, 174)], [(190, 245)]),
+    "a small, tight zigzag": ([zigzag(6, 20)], [(156, 209), (162, 191)], [(170, 220)]),
+    "hatching": ([[(x, 170), (x + 20, 230)] for x in range(150, 240, 18)], [(169, 200), (223, 200)], [(270, 200)]),
+    "cross-hatching": (
+        [[(x, 160), (x, 240)] for x in range(170, 240, 20)] + [[(160, y), (240, y)] for y in range(170, 240, 20)],
+        [(180, 180), (200, 236)], [(200, 260)],
+    ),
+    "a box of loose strokes": (
+        [[(152, 160), (245, 160)], [(250, 166), (250, 235)], [(244, 240), (156, 240)], [(150, 234), (150, 167)]],
+        [(200, 200), (243, 233)], [(200, 260)],
+    ),
+}  # fmt: skip
+
+
+@pytest.mark.parametrize("name", CASES)
+def test_a_habit_is_read_as_it_was_meant(name):
+    strokes, given_up, kept = CASES[name]
+    hide_map = read(draw([], strokes))
+    assert [grade_at(hide_map, *point) for point in given_up + kept] == [2] * len(given_up) + [None] * len(kept)
+
+
+def test_a_dotted_ring_closes_though_some_dots_were_taken_for_holes_or_another_pen():
+    places = arc(200, 200, 50)[:-1:8]
+    hide_map = read(draw(dots(places[:2]), dots(places[2:7])), [shapely.Point(place).buffer(3) for place in places[7:]])
+    assert hide_map.usable.disjoint(shapely.Point(200, 200).buffer(48))
+
+
+def test_brackets_of_two_pens_are_two_scars():
+    assert grade_at(read(draw([arc(200, 200, 45, -35, 35)], [arc(200, 200, 45, 145, 215)])), 200, 200) is None
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_a_dotted_ring_of_any_size_is_given_up_as_far_as_its_dots(seed):
+    rng = np.random.default_rng(seed)
+    radius = rng.uniform(20, 90)
+    count = max(6, int(2 * np.pi * radius / rng.uniform(10, 30)))
+    turns = 2 * np.pi * (np.arange(count) + rng.uniform(0, 0.3, count)) / count
+    hide_map = read(draw(dots(200 + radius * np.c_[np.cos(turns), np.sin(turns)])))
+    assert hide_map.usable.disjoint(shapely.Point(200, 200).buffer(radius))
