@@ -17,7 +17,7 @@ from ladi_ros.export.formats import SUFFIXES
 from ladi_ros.export.profile import load_profile
 from ladi_ros.export.results import write_result
 from ladi_ros.hide import HideMap
-from ladi_ros.inspection import inspect
+from ladi_ros.inspection import LIMITS, SENSITIVITY, Limits, Segmentation, map_hide, segment
 from ladi_ros.segmentation.recipes.recipe import load_recipe
 
 # What a command makes of an inspected map: the map to write, and further entries for its JSON.
@@ -41,7 +41,33 @@ def add_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--margin-mm", type=number_between(0, 100), default=2.0, metavar="MM", help="around each zone (default: 2)"
     )
-    parser.add_argument("--save-mask", action="store_true", help="also write each pixel's class, as STEM.mask.png")
+    parser.add_argument(
+        "--sensitivity",
+        type=number_between(0, 1),
+        default=SENSITIVITY,
+        metavar="S",
+        help="from 0 to 1; more finds fainter marks, and more false ones (default: %(default)s)",
+    )
+    parser.add_argument(
+        "--area-m2",
+        nargs=2,
+        type=number_between(0, 1000),
+        default=(LIMITS.smallest_m2, LIMITS.largest_m2),
+        metavar=("MIN", "MAX"),
+        help=f"hold a hide of another area (default: {LIMITS.smallest_m2:g} {LIMITS.largest_m2:g})",
+    )
+    parser.add_argument(
+        "--coarsest-mm-per-px",
+        type=number_between(0.01, 10),
+        default=LIMITS.coarsest_mm_per_px,
+        metavar="X",
+        help="hold a picture with larger pixels (default: %(default)s)",
+    )
+    parser.add_argument(
+        "--save-mask",
+        action="store_true",
+        help="also write each pixel's class and its likelihood of ink, as STEM.mask.png and STEM.ink.png",
+    )
     parser.epilog = "Exit status: 0 every hide ready, 3 some hide held, 2 wrong usage, 1 any other failure."
 
 
@@ -78,6 +104,7 @@ class _Batch:
 
     def __init__(self, command: str, args: argparse.Namespace, amend: Amend, also_read: Sequence[Path]) -> None:
         self.command, self.args, self.amend = command, args, amend
+        self.limits = Limits(min(args.area_m2), max(args.area_m2), args.coarsest_mm_per_px)
         self.scale = Scale.from_arguments(args)
         self.recipe = load_recipe(args.recipe) if args.recipe else None
         self.profile = load_profile(args.profile) if args.profile else None
@@ -94,16 +121,17 @@ class _Batch:
         """Returns what is left to do, which gives the image's exit status. Lines then print in the images' order."""
         try:
             image = reading.result()
-            hide_map, mask = inspect(image, self.scale.placement, self.recipe, self.args.margin_mm)
+            found = segment(image, self.scale.placement, self.recipe, self.args.sensitivity)
+            hide_map = map_hide(image, found, self.scale.placement, self.args.margin_mm, self.limits)
             hide_map, extras = self.amend(hide_map)
         except Exception as error:
             message = _explain(path, error)
             return lambda: _fail(self.command, message)
-        kept = mask if self.args.save_mask else None
+        kept = found if self.args.save_mask else None
         return lambda: self.write(path, hide_map, image, kept, extras)
 
     def write(
-        self, path: Path, hide_map: HideMap, image: np.ndarray, mask: np.ndarray | None, extras: dict[str, Any]
+        self, path: Path, hide_map: HideMap, image: np.ndarray, kept: Segmentation | None, extras: dict[str, Any]
     ) -> int:
         try:
             files = write_result(
@@ -113,7 +141,8 @@ class _Batch:
                 image,
                 self.scale.placement,
                 self.formats,
-                mask,
+                kept.mask if kept else None,
+                ink=kept.ink if kept else None,
                 profile=self.profile,
                 source=source_of(path),
                 **extras,

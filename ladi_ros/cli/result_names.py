@@ -11,7 +11,7 @@ from typing import Any
 
 from ladi_ros.errors import LadiError
 from ladi_ros.export.formats import SUFFIXES
-from ladi_ros.export.results import JSON, MASK, OVERLAY, result_folders
+from ladi_ros.export.results import INK, JSON, MASK, OVERLAY, result_folders
 
 LONGEST_STEM = 235  # bytes; file systems allow 255 with a number and a suffix
 
@@ -62,9 +62,9 @@ def check_nothing_is_lost(image: Path, folder: Path, stem: str, inputs: Collecti
     for place in result_folders(folder):
         ours = _entries(place / (stem + JSON)).get("files", ())
         beside_image = source_of(place) == source_of(image.parent)
-        for suffix in (*SUFFIXES.values(), JSON, OVERLAY, MASK):
+        for suffix in (*SUFFIXES.values(), JSON, OVERLAY, MASK, INK):
             path = place / (stem + suffix)
-            if suffix == MASK and not with_mask and path.name not in ours:
+            if suffix in (MASK, INK) and not with_mask and path.name not in ours:
                 continue
             is_result = bool(ours) if suffix == JSON else path.name in ours
             if os.path.lexists(path) and (source_of(path) in inputs or (beside_image and not is_result)):

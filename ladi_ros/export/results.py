@@ -6,6 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+import cv2
 import numpy as np
 
 from ladi_ros.errors import UsageError
@@ -18,7 +19,7 @@ from ladi_ros.files import write_whole
 from ladi_ros.hide import HideMap, Placement
 
 HELD_FOLDER = "held"
-JSON, OVERLAY, MASK = ".json", ".overlay.png", ".mask.png"
+JSON, OVERLAY, MASK, INK = ".json", ".overlay.png", ".mask.png", ".ink.png"
 DRAWING = Profile(tool_down=True)  # for nesting software to import, not for a machine, so HP-GL's pen draws
 
 
@@ -31,6 +32,7 @@ def write_result(
     formats: Iterable[str] = ("dxf",),
     mask: np.ndarray | None = None,
     profile: Profile | None = None,
+    ink: np.ndarray | None = None,
     **extras: Any,
 ) -> list[Path]:
     """Replace any earlier result of this stem, ready or held. Returns the files; the first format's comes last.
@@ -41,6 +43,8 @@ def write_result(
     contents = {} if image is None else {OVERLAY: photo_png(draw_overlay(hide_map, image, placement))}
     if mask is not None:
         contents[MASK] = mask_png(mask)
+    if ink is not None:
+        contents[INK] = cv2.imencode(".png", ink)[1].tobytes()
     for name in reversed(list(formats)):
         if name not in SUFFIXES:
             raise UsageError(f"unknown format {name!r}: choose from {', '.join(SUFFIXES)}")
@@ -72,9 +76,9 @@ def remove_result(folder: Path, stem: str) -> None:
 def _remove_from(place: Path, stem: str) -> None:
     """Cutter files go first, so that none is ever seen beside another inspection's JSON."""
     try:
-        # A mask that we did not write may be the user's own labels.
-        mask_is_ours = stem + MASK in json.loads((place / (stem + JSON)).read_bytes())["files"]
+        ours = list(json.loads((place / (stem + JSON)).read_bytes())["files"])
     except (OSError, ValueError, KeyError, TypeError):
-        mask_is_ours = False
-    for suffix in (*SUFFIXES.values(), OVERLAY, *[MASK] * mask_is_ours, JSON):
+        ours = []
+    masks = [suffix for suffix in (MASK, INK) if stem + suffix in ours]  # any other may be the user's own labels
+    for suffix in (*SUFFIXES.values(), OVERLAY, *masks, JSON):
         (place / (stem + suffix)).unlink(missing_ok=True)

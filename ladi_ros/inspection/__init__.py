@@ -10,22 +10,29 @@ from ladi_ros.contours.outline import trace_hide
 from ladi_ros.contours.zones import read_zones
 from ladi_ros.hide import WORKBENCH, HideMap, Placement, Reason
 from ladi_ros.inspection import holds
+from ladi_ros.inspection.holds import Limits
+from ladi_ros.segmentation.ink.evidence import SENSITIVITY
 from ladi_ros.segmentation.recipes.recipe import Recipe
 from ladi_ros.segmentation.scene.survey import survey
 from ladi_ros.segmentation.segmenter import classify
 
 MARGIN_MM = 2.0
+LIMITS = Limits()
 
 
 @dataclass(frozen=True)
 class Segmentation:
     mask: np.ndarray
     reasons: tuple[Reason, ...] = ()
+    ink: np.ndarray | None = None  # each pixel's likelihood, from 0 to 255
 
 
 # The matrices here are small. BLAS's other threads would only spin, on cores that the other nodes need.
 @ThreadpoolController().wrap(limits=1, user_api="blas")
-def segment(image: np.ndarray, placement: Placement, recipe: Recipe | None = None) -> Segmentation:
+def segment(
+    image: np.ndarray, placement: Placement, recipe: Recipe | None = None, sensitivity: float = SENSITIVITY
+) -> Segmentation:
+    """`image` is BGR uint8. A sensitivity from 0 to 1 says how faint a mark is still taken for one."""
     scene = survey(image, placement.mm_per_px, None if recipe is None else recipe.surfaces)
     if scene is None:
         return Segmentation(np.full(image.shape[:2], WORKBENCH, np.uint8), (holds.without_hide(image),))
@@ -33,28 +40,38 @@ def segment(image: np.ndarray, placement: Placement, recipe: Recipe | None = Non
     if recipe is not None and not holds.fits(recipe, scene):
         reasons.append(holds.reason("wrong_recipe"))
         recipe = None  # it would give the operator a wrong map to start from
-    classes = classify(image, scene, recipe)
-    reasons += [holds.reason("untaught_ink", at) for at in placement.to_mm(classes.strange_ink[:5], len(image))]
-    return Segmentation(classes.mask, tuple(reasons))
+    classes = classify(image, scene, recipe, sensitivity)
+    reasons += [holds.reason("untaught_ink", at) for at in placement.to_mm(classes.untaught[:5], len(image))]
+    reasons += [holds.reason("overlap", at) for at in placement.to_mm(classes.overlaps[:1], len(image))]
+    return Segmentation(classes.mask, tuple(reasons), classes.ink)
 
 
 def map_hide(
-    image: np.ndarray, segmentation: Segmentation, placement: Placement, margin_mm: float = MARGIN_MM
+    image: np.ndarray,
+    segmentation: Segmentation,
+    placement: Placement,
+    margin_mm: float = MARGIN_MM,
+    limits: Limits = LIMITS,
 ) -> HideMap:
     outline, holes = trace_hide(segmentation.mask, image, placement)
     if outline is None:
-        return HideMap(None, reasons=tuple(segmentation.reasons) or (holds.reason("no_hide"),))
+        return HideMap(None, reasons=holds.without_outline(segmentation.reasons, image, placement, limits))
     ink = trace_ink(segmentation.mask, placement, outline)
     zones = read_zones(ink, outline, holes, margin_mm, placement.mm_per_px)
     reasons = [*segmentation.reasons, *holds.outline_doubts(outline, image, placement)]
+    reasons += holds.scale_doubts(outline.area, placement, limits)
     if ink.too_much:
         reasons.append(holds.reason("cluttered"))
-    return HideMap(outline, tuple(holes), tuple(zones), tuple(reasons))
+    return HideMap(outline, tuple(holes), tuple(zones), holds.in_order(reasons))
 
 
 def inspect(
-    image: np.ndarray, placement: Placement, recipe: Recipe | None = None, margin_mm: float = MARGIN_MM
+    image: np.ndarray,
+    placement: Placement,
+    recipe: Recipe | None = None,
+    margin_mm: float = MARGIN_MM,
+    sensitivity: float = SENSITIVITY,
 ) -> tuple[HideMap, np.ndarray]:
     """The hide map, and the class mask that it was read from."""
-    segmentation = segment(image, placement, recipe)
+    segmentation = segment(image, placement, recipe, sensitivity)
     return map_hide(image, segmentation, placement, margin_mm), segmentation.mask

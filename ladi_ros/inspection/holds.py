@@ -1,30 +1,38 @@
 """The doubts that hold a hide for the operator."""
 
+from collections.abc import Sequence
+from dataclasses import dataclass
+
 import cv2
 import numpy as np
 import shapely
 
 from ladi_ros.contours.outline import edge_profiles, normals
-from ladi_ros.hide import Placement, Reason
+from ladi_ros.hide import OUTLINE_DOUBTS, Placement, Reason
 from ladi_ros.segmentation import masks
 from ladi_ros.segmentation.recipes.recipe import Recipe
-from ladi_ros.segmentation.scene.faint_holes import LEAST_HUE
+from ladi_ros.segmentation.scene.layout import free_share
+from ladi_ros.segmentation.scene.references import resized
 from ladi_ros.segmentation.scene.survey import Survey
-from ladi_ros.segmentation.tones import tones
+from ladi_ros.segmentation.tones import norm, tones
 
+# In the order in which they are given: a cause comes before what it may lead to.
 TEXTS = {
-    "no_hide": "No hide stands out from the table. Lay one flat, with bare table all around it.",
-    "two_hides": "A second hide or another large object lies on the table. Leave only one hide.",
-    "cut_by_frame": "The hide reaches the edge of the picture. Move it towards the middle of the table.",
-    "off_table": "A stretch of the rim does not lie on bare table. Move the hide, or what touches it.",
+    "too_coarse": "The pixels are too large to show a pen line. Check the scale, or use a finer camera.",
     "dark": "The picture is too dark to show faint marks. Check the lights and the exposure.",
     "blown_out": "Part of the hide is blown out, which can hide marks. Lower the exposure or the lights.",
+    "no_hide": "No hide stands out from the table. Lay one flat, with bare table all around it.",
+    "wrong_size": "The hide's area is not plausible. Check the scale or the calibration.",
+    "off_table": "A stretch of the rim does not lie on bare table. Move the hide, or what touches it.",
+    "cut_by_frame": "The hide reaches the edge of the picture. Move it towards the middle of the table.",
+    "two_hides": "A second hide or another large object lies on the table. Leave only one hide.",
+    "overlap": "Leather lies on leather here: a flap is folded over, or two hides overlap. Lay one hide flat.",
     "blurred": "The picture is blurred. Check the focus, and that nothing moved.",
     "grainy": "The picture is too noisy, or the leather too patterned, to show faint marks. Check the gain.",
     "low_contrast": "The leather looks so like the table that holes could be missed. Use a mat of another colour.",
+    "covered": "Something lies on the hide, or a large patch has another colour. Clear it, or check the zones.",
     "wrong_recipe": "The recipe was taught on another leather or under other light. Pick another, or teach anew.",
     "untaught_ink": "There is ink of a colour that the recipe does not know. Check its grade, or teach this pen.",
-    "covered": "Something lies on the hide, or a large patch has another colour. Clear it, or check the zones.",
     "cluttered": "There are too many specks of ink to read as marks. Check the recipe and the picture.",
 }
 
@@ -32,10 +40,36 @@ DARKEST = 35  # of 255, for the brighter of leather and table
 CLIPPED = 253
 LARGEST_CLIPPED_MM2 = 900.0
 WIDEST_EDGE_MM, WIDEST_EDGE_PX = 3.2, 4.0  # a blur must pass both
-STRONGEST_GRAIN = (0.38, 0.7)  # in brightness and in hue
-FAINTEST_HOLE = 0.27  # in brightness, where hue does not help
+STRONGEST_GRAIN = (0.2, 0.5)  # the median step between cells, in brightness and in hue
+FAINTEST_HOLE = (0.27, 0.09)  # in brightness, or else in hue
 RECIPE_BRIGHTNESS, RECIPE_HUE = 0.55, 0.45  # in tones
+LEAST_FREE_RIM = 0.6
 THICKEST_PATCH_MM = 40.0
+
+
+@dataclass(frozen=True)
+class Limits:
+    """What a wrong scale is known by."""
+
+    smallest_m2: float = 0.06
+    largest_m2: float = 8.0
+    coarsest_mm_per_px: float = 1.5
+
+
+def in_order(reasons: Sequence[Reason]) -> tuple[Reason, ...]:
+    """Causes first. What follows a doubt about the outline is left out: it may be an effect, and cannot be mended."""
+    rank = {code: number for number, code in enumerate(TEXTS)}
+    ordered = sorted(reasons, key=lambda reason: rank.get(reason.code, -1))
+    doubts = [place for place, reason in enumerate(ordered) if reason.code in OUTLINE_DOUBTS]
+    return tuple(ordered[: doubts[0] + 1] if doubts else ordered)
+
+
+def scale_doubts(area_mm2: float, placement: Placement, limits: Limits) -> list[Reason]:
+    found = [reason("too_coarse")] * (placement.mm_per_px > limits.coarsest_mm_per_px)
+    if not limits.smallest_m2 <= area_mm2 / 1e6 <= limits.largest_m2:
+        figures = f"It measures {area_mm2 / 1e6:.2g} m2, not {limits.smallest_m2:g} to {limits.largest_m2:g}."
+        found.append(Reason("wrong_size", f"{TEXTS['wrong_size']} {figures}"))
+    return found
 
 
 def reason(code: str, at: np.ndarray | None = None) -> Reason:
@@ -50,6 +84,16 @@ def without_hide(image: np.ndarray) -> Reason:
     return reason("blown_out" if np.mean(sample.min(2) >= CLIPPED) > 0.2 else "no_hide")
 
 
+def without_outline(
+    known: Sequence[Reason], image: np.ndarray, placement: Placement, limits: Limits
+) -> tuple[Reason, ...]:
+    found = list(known) or [reason("no_hide")]
+    if (area := image.shape[0] * image.shape[1] * placement.mm_per_px**2 / 1e6) < limits.smallest_m2:
+        text = f"The whole picture shows {area:.2g} m2, which is less than a hide. Check the scale or the calibration."
+        found = [Reason("wrong_size", text) if own.code == "no_hide" else own for own in found]
+    return in_order(found)
+
+
 def scene_doubts(scene: Survey, placement: Placement, height: int) -> list[Reason]:
     def at(mask: np.ndarray) -> np.ndarray:
         """The deepest point of a mask on any of the survey's grids."""
@@ -60,13 +104,13 @@ def scene_doubts(scene: Survey, placement: Placement, height: int) -> list[Reaso
     layout, found = scene.layout, []
     if layout.other_hide is not None:
         found.append(reason("two_hides", at(layout.other_hide)))
-    elif (strange := _not_table(scene)).any():
+    if (strange := _not_table(scene)).any():
         found.append(reason("off_table", at(strange)))
     if (dark := _dark(scene)).any():
         found.append(reason("dark", at(dark)))
     if (clipped := _clipped(scene)).any():
         found.append(reason("blown_out", at(clipped)))
-    if (np.median(scene.grain[layout.hide], 0) > STRONGEST_GRAIN).any():
+    if _grainy(scene):
         found.append(reason("grainy"))
     if _blends_in(scene):
         found.append(reason("low_contrast"))
@@ -115,6 +159,8 @@ def edge_width_px(outline: shapely.Polygon, image: np.ndarray, placement: Placem
 def _not_table(scene: Survey) -> np.ndarray:
     hide = scene.layout.hide
     around = masks.grow(hide, 2) & ~masks.grow(hide)
+    if free_share(hide) < LEAST_FREE_RIM:  # it may be the bare table beside a hide
+        return around
     strange = around & ~masks.grow(scene.layout.table)
     return strange & (np.count_nonzero(strange) > 0.04 * np.count_nonzero(around))
 
@@ -139,18 +185,25 @@ def _clipped(scene: Survey) -> np.ndarray:
 def _blends_in(scene: Survey) -> bool:
     hide = scene.layout.hide
     brightness, *hue = np.median(tones(scene.table[hide]) - tones(scene.overview[hide]), 0)
-    return bool(np.hypot(*hue) < LEAST_HUE and abs(brightness) < FAINTEST_HOLE)
+    return bool(abs(brightness) < FAINTEST_HOLE[0] and np.hypot(*hue) < FAINTEST_HOLE[1])
 
 
 def _covered(scene: Survey) -> np.ndarray:
     """A wide patch inside the hide that is parted from the leather by a sharp edge, and is not a hole."""
-    plain = cv2.resize(scene.plain.view(np.uint8), scene.overview.shape[1::-1], interpolation=cv2.INTER_NEAREST_EXACT)
-    leather = cv2.resize(scene.leather, scene.overview.shape[1::-1])
     look = tones(scene.overview)
-    apart = np.minimum(*(np.linalg.norm(look - tones(other), axis=2) for other in (leather, scene.table)))
-    strange = scene.layout.hide & (plain == 0) & (apart > 0.35)
+    apart = np.minimum(*(norm(look - tones(other)) for other in (scene.leather, scene.table)))
+    strange = scene.layout.hide & ~scene.plain & (apart > 0.35)
     if strange.any():  # leather shows between the lines of a scribble
-        strange &= (
-            cv2.resize(scene.unusual.view(np.uint8) * 255, strange.shape[::-1], interpolation=cv2.INTER_AREA) > 230
-        )
+        unlike = norm(tones(scene.cells) - tones(resized(scene.leather, scene.cells.shape))) > 0.2
+        strange &= cv2.resize(unlike.view(np.uint8) * 255, strange.shape[::-1], interpolation=cv2.INTER_AREA) > 230
     return masks.shrink(strange, max(1, round(THICKEST_PATCH_MM / scene.overview_mm / 2)))
+
+
+def _grainy(scene: Survey) -> bool:
+    rows, columns = (
+        axis[::11] for axis in masks.where(masks.stretch(masks.shrink(scene.layout.hide), scene.cells.shape))
+    )
+    step = tones(scene.cells[rows, columns]) - tones(scene.cells[rows - 2, columns - 2])
+    return bool(
+        np.median(np.abs(step[:, 0])) > STRONGEST_GRAIN[0] or np.median(np.hypot(*step[:, 1:].T)) > STRONGEST_GRAIN[1]
+    )

@@ -21,6 +21,14 @@ def stretch(mask: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:
     return cv2.resize(mask.view(np.uint8), (shape[1], shape[0]), interpolation=cv2.INTER_NEAREST_EXACT).view(bool)
 
 
+def enlarged(array: np.ndarray, factor: int, shape: tuple[int, ...]) -> np.ndarray:
+    """Each point as a block of `factor` pixels. The last ones also fill what is left of `shape`."""
+    if factor == 1:
+        return array
+    rows, columns = (np.arange(side) // factor for side in shape[:2])
+    return array.take(columns, 1, mode="clip").take(rows, 0, mode="clip")
+
+
 def outlines(mask: np.ndarray) -> list[np.ndarray]:
     return list(cv2.findContours(mask.view(np.uint8), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0])
 

@@ -1,43 +1,81 @@
-"""Picture to class mask: coarsely everywhere, and at full size only near edges and ink."""
+"""Picture to class mask. The ink model finds the rim, holes and ink, and a recipe's classifier tells the pens apart."""
 
 from dataclasses import dataclass
 
+import cv2
 import numpy as np
 
-from ladi_ros.hide import BACKGROUND, LEATHER, WORKBENCH
+from ladi_ros.hide import BACKGROUND, FIRST_PEN, LEATHER, SMALLEST_HOLE_MM2, WORKBENCH
 from ladi_ros.imaging.enhancement import enhance
-from ladi_ros.segmentation.ink.detail import around_holes, find_candidates, label_candidates
+from ladi_ros.segmentation import masks
+from ladi_ros.segmentation.ink.blots import INK_FROM, believed, log_odds
+from ladi_ros.segmentation.ink.evidence import RIM_REACH, Evidence, find_evidence
+from ladi_ros.segmentation.recipes.features import CANDIDATE_FROM, InkPixels
 from ladi_ros.segmentation.recipes.recipe import Recipe
-from ladi_ros.segmentation.recipes.teaching import self_taught
-from ladi_ros.segmentation.scene.ground import find_ground
+from ladi_ros.segmentation.recipes.untaught import untaught_ink
+from ladi_ros.segmentation.scene.overlaps import find_overlaps
 from ladi_ros.segmentation.scene.survey import Survey
+
+SURE_HOLE = 0.62 * 255  # its mean likelihood; what could as well be ink is ink, since it may be part of a ring
+LIP_MM = 1.5  # a rim's cut edge can look like ink, so only what lies farther in vouches for a blot
 
 
 @dataclass(frozen=True)
 class Classes:
     mask: np.ndarray
-    strange_ink: np.ndarray  # columns and rows of ink in a colour that the recipe does not know
+    ink: np.ndarray  # each pixel's likelihood, from 0 to 255
+    untaught: np.ndarray  # columns and rows of ink in a colour that the recipe does not know
+    overlaps: np.ndarray  # and of rims that lie on the leather
 
 
-def classify(image: np.ndarray, scene: Survey, recipe: Recipe | None) -> Classes:
+def classify(image: np.ndarray, scene: Survey, recipe: Recipe | None, sensitivity: float) -> Classes:
+    """The mask and the likelihood have the size of `image`, which is the picture that was surveyed."""
+    evidence = find_evidence(scene, sensitivity)
+    mask = _ground(scene, evidence)
+    inland = masks.shrink(mask == LEATHER, max(1, round(LIP_MM / scene.mm_per_px)))
+    # Away from the rim and the holes, what looks like the table is ink of its colour.
+    cv2.add(evidence.ink, evidence.table, evidence.ink, inland.view(np.uint8))
+    np.multiply(evidence.ink, mask == LEATHER, out=evidence.ink)
+    rows, columns = masks.where(evidence.ink >= CANDIDATE_FROM)
+    odds = log_odds(evidence.ink[rows, columns])
+    untaught = np.empty((0, 2))
+    if recipe is None or recipe.features == "rgb":
+        labels = np.where(odds > INK_FROM, FIRST_PEN, LEATHER)
+    else:
+        pixels = InkPixels.at(scene, evidence, rows, columns)
+        labels = recipe.classifier.predict(pixels.features())
+    inked = np.flatnonzero(labels >= FIRST_PEN)
+    inked = inked[believed(rows[inked], columns[inked], (odds * inland[rows, columns])[inked], scene.mm_per_px)]
+    rows, columns, labels = rows[inked], columns[inked], labels[inked]
+    if recipe is not None and recipe.features != "rgb":
+        strange, untaught = untaught_ink(pixels[inked], rows, columns, recipe, scene.mm_per_px)
+        labels[strange] = FIRST_PEN
+    mask[rows, columns] = labels
+    overlaps = find_overlaps(evidence.overlap, mask, scene.mm_per_px)
+    mask, ink = (masks.enlarged(array, scene.reduction, image.shape) for array in (mask, evidence.ink))
     if recipe is not None and recipe.features == "rgb":
-        return Classes(recipe.colour_table.classify(enhance(image)), np.empty((0, 2)))
-    ground = find_ground(scene)
-    candidates = find_candidates(scene, ground)
-    known = recipe or self_taught(scene, candidates)
-    labels, strange = label_candidates(scene, candidates, known.classifier, known.palette)
-
-    cells = np.where(ground.hide, np.uint8(LEATHER), np.where(ground.bench, np.uint8(WORKBENCH), np.uint8(BACKGROUND)))
-    mask = _enlarge(cells, scene.cell_px, scene.image.shape)
-    flat = mask.ravel()
-    flat[candidates.table_at_rim], flat[candidates.leather_at_rim] = WORKBENCH, LEATHER
-    flat[around_holes(scene, candidates.unusual.cell[labels == WORKBENCH])] = WORKBENCH
-    flat[candidates.unusual.index[labels != LEATHER]] = labels[labels != LEATHER]
-    return Classes(_enlarge(mask, scene.reduction, image.shape), strange * scene.reduction if recipe else strange[:0])
+        by_colour = recipe.colour_table.classify(enhance(image))
+        mask = np.where((by_colour >= FIRST_PEN) & (mask >= LEATHER), by_colour, mask)
+    return Classes(mask, ink, untaught * scene.reduction, overlaps * scene.reduction)
 
 
-def _enlarge(mask: np.ndarray, factor: int, shape: tuple[int, ...]) -> np.ndarray:
-    if factor == 1:
+def _ground(scene: Survey, evidence: Evidence) -> np.ndarray:
+    """Background, workbench and leather."""
+    bench = scene.bench()
+    mask = np.where(bench, np.uint8(WORKBENCH), np.uint8(BACKGROUND))
+    near = masks.grow(scene.layout.hide, RIM_REACH)
+    hide = (evidence.table < 128) & bench & masks.stretch(near, bench.shape)
+    contours, hierarchy = cv2.findContours(hide.view(np.uint8), cv2.RETR_CCOMP, cv2.CHAIN_APPROX_SIMPLE)
+    if not contours:
         return mask
-    rows, columns = (np.arange(side) // factor for side in shape[:2])
-    return mask.take(columns, 1, mode="clip").take(rows, 0, mode="clip")
+    outline = int(np.argmax([cv2.contourArea(contour) for contour in contours]))
+    inside = masks.painted([contours[outline]], mask.shape)
+    mask[inside] = LEATHER
+    for number in np.flatnonzero(hierarchy[0, :, 3] == outline):
+        x, y, width, height = cv2.boundingRect(contours[number])
+        window = np.s_[y : y + height, x : x + width]
+        hole = masks.painted([contours[number] - (x, y)], (height, width)) & ~hide[window]
+        table = evidence.table[window][hole]
+        if table.size * scene.mm_per_px**2 > SMALLEST_HOLE_MM2 and table.mean() > SURE_HOLE:
+            mask[window][hole] = WORKBENCH
+    return mask

@@ -53,8 +53,11 @@ def test_a_ready_hide_gives_the_default_files(tmp_path, hide, capsys):
 
 def test_formats_mask_and_margin(tmp_path, hide):
     assert inspect("hide.png", "--format", "HPGL, svg", "--save-mask", "--margin-mm", "5") == 0
-    assert files(tmp_path / "out") == [f"hide.{end}" for end in ("json", "mask.png", "overlay.png", "plt", "svg")]
+    assert files(tmp_path / "out") == [
+        f"hide.{end}" for end in ("ink.png", "json", "mask.png", "overlay.png", "plt", "svg")
+    ]
     assert np.mean(read_labels("out/hide.mask.png").clip(2, 4) == hide.mask.clip(2, 4)) > 0.99
+    assert np.mean((cv2.imread("out/hide.ink.png", 0) > 127) == (hide.mask >= 4)) > 0.995
     usable = read_json(tmp_path / "out/hide.json").usable
     assert min(mark.zone.distance(usable) for mark in hide.truth.marks) == pytest.approx(5, abs=1.2)
 
@@ -81,7 +84,7 @@ def test_bad_files_do_not_stop_a_batch(tmp_path, capsys):
     assert "cut.png" in first and "truncated" in first and "absent.png" in second
 
 
-@pytest.mark.parametrize("step", ["inspect", "write_result"])
+@pytest.mark.parametrize("step", ["segment", "write_result"])
 def test_an_unforeseen_failure_costs_one_hide(tmp_path, monkeypatch, capsys, step):
     real, failures = getattr(command, step), [MemoryError("no room")]
 

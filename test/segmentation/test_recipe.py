@@ -7,6 +7,8 @@ import pytest
 from ladi_ros.errors import LadiError
 from ladi_ros.hide import FIRST_PEN, LEATHER, WORKBENCH
 from ladi_ros.inspection import inspect
+from ladi_ros.segmentation.recipes.classifier import METHODS
+from ladi_ros.segmentation.recipes.features import InkPixels
 from ladi_ros.segmentation.recipes.recipe import load_recipe, save_recipe
 from ladi_ros.segmentation.recipes.teaching import teach
 from ladi_ros.simulation.hides import render_hide
@@ -42,11 +44,13 @@ def test_a_saved_recipe_gives_the_same_mask(hide, tmp_path, features):
 
 
 def test_a_newer_format_is_refused_by_name(tmp_path):
-    with pytest.raises(LadiError, match="format 2 is newer"):
-        load_recipe(rewritten(tmp_path, version=2))
+    with pytest.raises(LadiError, match="format 3 is newer"):
+        load_recipe(rewritten(tmp_path, version=3))
 
 
-@pytest.mark.parametrize("changes", [{"model/weights0": np.zeros((2, 2))}, {"surfaces": np.array([print], object)}])
+@pytest.mark.parametrize(
+    "changes", [{"version": 2}, {"ink_colours": np.zeros(5)}, {"surfaces": np.array([print], object)}]
+)
 def test_arrays_that_do_not_fit_or_are_pickled_are_refused(tmp_path, changes):
     with pytest.raises(LadiError, match="not a recipe"):
         load_recipe(rewritten(tmp_path, **changes))
@@ -69,6 +73,21 @@ def test_labels_with_leather_and_table_swapped_are_refused(hide):
     swapped = np.array([0, 1, LEATHER, WORKBENCH, 4, 5], np.uint8)[hide.labels]
     with pytest.raises(LadiError, match="do not lie on the hide"):
         teach(hide.image, swapped, hide.placement.mm_per_px)
+
+
+def test_one_ink_under_two_pens_is_refused(hide):
+    labels = np.where(hide.labels == FIRST_PEN + 1, 0, hide.labels)
+    labels.flat[np.flatnonzero(labels == FIRST_PEN)[::2]] = FIRST_PEN + 1
+    with pytest.raises(LadiError, match="pen 1.*pen 2.*the same ink"):
+        teach(hide.image, labels, hide.placement.mm_per_px)
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_no_classifier_calls_sure_ink_leather_whatever_its_colour(method, tmp_path):
+    recipe, rng = load_recipe(rewritten(tmp_path, method=method)), np.random.default_rng(0)
+    colours = rng.uniform(0, 255, (2000, 3))
+    pixels = InkPixels(rng.uniform(3, 6.2, 2000), colours, colours, np.tile(recipe.surfaces[0], (2000, 1)))
+    assert np.mean(recipe.classifier.predict(pixels.features()) >= FIRST_PEN) > 0.99
 
 
 def test_a_pen_labelled_on_bare_leather_is_refused(hide):

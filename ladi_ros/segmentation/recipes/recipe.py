@@ -13,11 +13,12 @@ from ladi_ros.errors import LadiError
 from ladi_ros.files import write_whole
 from ladi_ros.segmentation.recipes.classifier import Classifier, classifier_type
 from ladi_ros.segmentation.recipes.colour_table import ColourTable
+from ladi_ros.segmentation.recipes.features import COUNT
 from ladi_ros.segmentation.recipes.palette import Palette
 
 FORMAT = "ladi-recipe"
-VERSION = 1
-FEATURES = {"context": 6, "rgb": 3}  # and how many there are
+VERSION = 2
+FEATURES = {"context": COUNT, "rgb": 3}  # and how many there are
 LARGEST_BYTES = 100_000_000
 _MODEL = "model/"
 
@@ -76,8 +77,12 @@ def load_recipe(path: Path) -> Recipe:
 
 def _from_arrays(arrays: dict[str, np.ndarray]) -> Recipe:
     method, features = str(arrays["method"]), str(arrays["features"])
-    model = {name.removeprefix(_MODEL): array for name, array in arrays.items() if name.startswith(_MODEL)}
-    classifier = classifier_type(method).from_arrays(model)
-    classifier.predict(np.zeros((1, FEATURES[features]), np.float32))  # arrays that do not fit fail now, not at a hide
     palette = Palette(arrays["ink_colours"].reshape(len(arrays["ink_classes"]), 3), arrays["ink_classes"])
-    return Recipe(method, features, classifier, arrays["surfaces"].reshape(2, 3), palette)
+    surfaces, kind = arrays["surfaces"].reshape(2, 3), classifier_type(method)
+    if int(arrays["version"]) == 1 and features == "context":
+        # Its classifier took other features. The pens' and the leather's colours are enough to train a new one.
+        classifier = kind.fit(*palette.drawn(surfaces[0]))
+    else:
+        classifier = kind.from_arrays({name.removeprefix(_MODEL): array for name, array in arrays.items()})
+    classifier.predict(np.zeros((1, FEATURES[features]), np.float32))  # arrays that do not fit fail now, not at a hide
+    return Recipe(method, features, classifier, surfaces, palette)

@@ -1,4 +1,6 @@
-"""Recipes: from a picture with sparse labels, or from the picture alone."""
+"""A recipe from a picture with sparse labels."""
+
+from itertools import permutations
 
 import numpy as np
 
@@ -6,67 +8,50 @@ from ladi_ros.errors import LadiError
 from ladi_ros.hide import FIRST_PEN, LEATHER, UNLABELLED, WORKBENCH
 from ladi_ros.imaging.enhancement import enhance
 from ladi_ros.segmentation import masks
-from ladi_ros.segmentation.ink.detail import Candidates
-from ladi_ros.segmentation.ink.pixels import Pixels, context_features
-from ladi_ros.segmentation.ink.spots import find_spots
-from ladi_ros.segmentation.ink.verdicts import SMALLEST_MARK_MM2, STROKE_MM2, shows_a_pen
+from ladi_ros.segmentation.ink.evidence import find_evidence
 from ladi_ros.segmentation.recipes.classifier import classifier_type
 from ladi_ros.segmentation.recipes.colour_table import colour_features
-from ladi_ros.segmentation.recipes.mlp import MlpPca
-from ladi_ros.segmentation.recipes.palette import Palette, drawn_examples
+from ladi_ros.segmentation.recipes.features import InkPixels
+from ladi_ros.segmentation.recipes.palette import Palette, likeness
 from ladi_ros.segmentation.recipes.recipe import FEATURES, Recipe
 from ladi_ros.segmentation.scene.survey import Survey, survey
-from ladi_ros.segmentation.tones import dot
 
 PIXELS_A_CLASS = 3000
-LABELLED_A_CLASS = 500  # beside the drawn examples
-DRAWN = 8000
-QUICKLY_DRAWN, QUICK_ITERATIONS = 3000, 80  # without a recipe, every hide waits for this
+ONE_INK = np.cos(np.radians(8))  # pens of one colour differ by less than this, and by under a third in strength
+LABELLED_A_CLASS = 400  # beside the drawn examples
 
 
 def teach(
     image: np.ndarray, labels: np.ndarray, mm_per_px: float, method: str = "mlp_pca", features: str = "context"
 ) -> Recipe:
+    """`image` is BGR uint8. `labels` has its size, and holds the classes of `ladi_ros.hide`, or 0 for none."""
     model = classifier_type(method)
     if features not in FEATURES:
         raise LadiError(f"unknown features {features!r}: choose from {', '.join(FEATURES)}")
     samples = _sampled_labels(image, labels)
     colours = image.reshape(-1, 3)
     surfaces = np.array([np.median(colours[samples[label]], 0) for label in (LEATHER, WORKBENCH)], np.float32)
-    scene = survey(image, mm_per_px, surfaces)
     if features == "rgb":
-        index, no_inks = np.concatenate(list(samples.values())), Palette(np.empty((0, 3)), np.empty(0, np.uint8))
+        index = np.concatenate(list(samples.values()))
         classifier = model.fit(colour_features(enhance(image).reshape(-1, 3)[index]), labels.ravel()[index])
-        return Recipe(method, features, classifier, surfaces, no_inks)
+        return Recipe(method, features, classifier, surfaces, Palette.of({}))
+    scene = survey(image, mm_per_px, surfaces)
     if scene is None:
         raise LadiError("no hide stands out from the table in this picture: teach on one that shows a whole hide")
-    pixels = {
+    places = {
         label: _on_hide(scene, index, image.shape[1], label) for label, index in samples.items() if label >= LEATHER
     }
-    palette = _palette(pixels)
-    drawn, classes = drawn_examples(scene, palette, DRAWN)
-    for label, found in pixels.items():
-        # A brush is wider than a pen line: only what stands out under it is ink.
-        found = found[found.strength > (1.5 if label >= FIRST_PEN else -1)]
-        seen = context_features(found.colours, found.context)[:LABELLED_A_CLASS]
-        drawn, classes = np.concatenate([drawn, seen]), np.concatenate([classes, np.full(len(seen), label, np.uint8)])
-    return Recipe(method, features, model.fit(drawn, classes), scene.surfaces(), palette)
-
-
-def self_taught(scene: Survey, candidates: Candidates) -> Recipe:
-    """Take the spots that can only be ink for labels. They all count as pen 1."""
-    pixels = candidates.unusual
-    spots = find_spots(scene, pixels)
-    sure = shows_a_pen(spots) & (spots.area > STROKE_MM2) & (spots.halo < 0.2) & (spots.share(candidates.by_rim) < 0.3)
-    # Pens are told apart pixel by pixel: the mean of two that cross is the colour of neither.
-    usual = (spots.colour - spots.leather)[spots.of_pixel]  # a crease that touches a stroke goes the other way
-    bold = dot(pixels.colours - pixels.context.leather, usual) > 0.8 * dot(usual, usual)
-    core = np.flatnonzero(sure[spots.of_pixel] & bold & (pixels.strength > 1.8))
-    step = len(core) // PIXELS_A_CLASS + 1
-    ink, least = pixels[core[::step]], round(max(SMALLEST_MARK_MM2 / scene.mm_per_px**2, 0.01 * len(core)) / step)
-    palette = Palette.of(FIRST_PEN, ink.colours, ink.context.leather, ink.context.light, max(least, 1))
-    classifier = MlpPca.fit(*drawn_examples(scene, palette, QUICKLY_DRAWN), QUICK_ITERATIONS)
-    return Recipe("mlp_pca", "context", classifier, scene.surfaces(), palette)
+    evidence, pens = find_evidence(scene), {}
+    for label in range(FIRST_PEN, max(places) + 1):
+        found = InkPixels.at(scene, evidence, *places[label])
+        pens[label] = found[found.odds > 0]  # a brush is wider than a pen line
+        if len(pens[label]) < max(3, 0.03 * len(found)):
+            raise LadiError(f"the pixels of class {label} ({_name(label)}) look like the leather: label its strokes")
+    palette, surfaces = Palette.of(pens), scene.surfaces()
+    _check_pens_differ(palette, surfaces[0])
+    seen = [(ink.features(), np.full(len(ink), label, np.uint8)) for label, ink in pens.items()]
+    examples = [palette.drawn(surfaces[0]), *((rows[:LABELLED_A_CLASS], own[:LABELLED_A_CLASS]) for rows, own in seen)]
+    return Recipe(method, features, model.fit(*map(np.concatenate, zip(*examples, strict=True))), surfaces, palette)
 
 
 def _sampled_labels(image: np.ndarray, labels: np.ndarray) -> dict[int, np.ndarray]:
@@ -83,25 +68,23 @@ def _sampled_labels(image: np.ndarray, labels: np.ndarray) -> dict[int, np.ndarr
     return {label: rng.choice(index, min(len(index), PIXELS_A_CLASS), False) for label, index in indices.items()}
 
 
+def _check_pens_differ(palette: Palette, leather: np.ndarray) -> None:
+    for (a, first), (b, second) in permutations(zip(palette.classes.tolist(), palette.colours, strict=True), 2):
+        cosine, opacity = likeness(first, second, leather)
+        if a < b and cosine > ONE_INK and 2 / 3 < opacity < 3 / 2:
+            names = f"class {a} ({_name(a)}) and class {b} ({_name(b)})"
+            raise LadiError(f"{names} have the same ink: trace each pen's own lines")
+
+
 def _name(label: int) -> str:
     return {WORKBENCH: "workbench", LEATHER: "leather"}.get(label, f"pen {label - FIRST_PEN + 1}")
 
 
-def _on_hide(scene: Survey, index: np.ndarray, width: int, label: int) -> Pixels:
-    pixels = Pixels.at(scene, *(axis // scene.reduction for axis in np.divmod(index, width)))
-    inside = scene.on_cells(masks.grow(scene.layout.hide)).ravel()[pixels.cell]
+def _on_hide(scene: Survey, index: np.ndarray, width: int, label: int) -> tuple[np.ndarray, np.ndarray]:
+    """Rows and columns in the survey's picture."""
+    last = np.array(scene.image.shape[:2])[:, None] - 1
+    rows, columns = np.minimum(np.array(np.divmod(index, width)) // scene.reduction, last)
+    inside = scene.at(masks.grow(scene.layout.hide), rows, columns)
     if inside.mean() < 0.7:
         raise LadiError(f"the labels of class {label} ({_name(label)}) do not lie on the hide that the picture shows")
-    return pixels[inside]
-
-
-def _palette(pixels: dict[int, Pixels]) -> Palette:
-    palettes = []
-    for label, found in pixels.items():
-        if label < FIRST_PEN:
-            continue
-        ink = found[found.strength > 1]
-        if len(ink) < max(3, 0.03 * len(found)):
-            raise LadiError(f"the pixels of class {label} ({_name(label)}) look like the leather: label its strokes")
-        palettes.append(Palette.of(label, ink.colours, ink.context.leather, ink.context.light, len(ink) // 5 + 1))
-    return Palette(np.concatenate([p.colours for p in palettes]), np.concatenate([p.classes for p in palettes]))
+    return rows[inside], columns[inside]

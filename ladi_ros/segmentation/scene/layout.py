@@ -1,6 +1,6 @@
 """Which regions of the overview are the hide and the table."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import cv2
 import numpy as np
@@ -11,6 +11,7 @@ from ladi_ros.segmentation.tones import norm
 
 WEAKEST_RIM = 0.1  # in tones: about what a person still sees as another surface
 THINNEST_PX = 4
+FRAME_SHARE = 0.12  # of the picture, at each side
 TABLE_SHARE = 0.65  # of the picture; a larger rectangle is the table, not a panel of leather
 
 
@@ -53,7 +54,7 @@ def _tone(look: np.ndarray, mask: np.ndarray) -> np.ndarray:
 def _loose_pieces(look: np.ndarray, regions: list[Region]) -> list[Region]:
     """The regions that could be a hide, the likeliest first."""
     ranked: list[tuple[float, Region]] = []
-    for region in regions:
+    for region in map(_without_frame, regions):
         mask, area = region.mask, np.count_nonzero(region.mask)
         rim = np.count_nonzero(masks.grow(mask) & ~mask)
         at_border = sum(np.count_nonzero(side) for side in (mask[0], mask[-1], mask[:, 0], mask[:, -1]))
@@ -61,7 +62,35 @@ def _loose_pieces(look: np.ndarray, regions: list[Region]) -> list[Region]:
         if rim > at_border and not _is_strip(mask) and not _is_table(outline, look, regions):
             compact = area / cv2.contourArea(cv2.convexHull(outline)) * rim / (rim + at_border)
             ranked.append((area * region.outer_step * min(compact, 0.75) ** 3, region))
-    return [region for _, region in sorted(ranked, key=lambda entry: -entry[0])]
+    pieces = [region for _, region in sorted(ranked, key=lambda entry: -entry[0])]
+    other = next((piece for piece in pieces if not (piece.mask & pieces[0].mask).any()), None)
+    if other is not None and other.mask.mean() > 0.1 and free_share(pieces[0].mask) < min(free_share(other.mask), 0.7):
+        return [piece for piece in pieces if not (piece.mask & pieces[0].mask).any()]
+    return pieces
+
+
+def _without_frame(region: Region) -> Region:
+    """A hide that lies over the table's thin frame is merged with it, and would then seem to surround the table."""
+    band = 1 + round(FRAME_SHARE / 2 * min(region.mask.shape))
+    inner = region.mask[band:-band, band:-band]
+    if inner.mean() < 0.1 or np.count_nonzero(masks.filled(region.mask)) < 1.3 * np.count_nonzero(region.mask):
+        return region
+    body = masks.grow(masks.shrink(np.pad(region.mask, 1), band // 2), band // 2)[1:-1, 1:-1]
+    body[band:-band, band:-band] = inner
+    return replace(region, mask=masks.largest_part(body))
+
+
+def free_share(mask: np.ndarray) -> float:
+    """How much of a region's outline does not run along the picture's edge, or the table's frame just inside it.
+
+    Where a hide lies over the frame, the rest of the table is a loose piece too, but it follows the frame farther.
+    """
+    whole = np.pad(masks.filled(mask), 1)
+    along = 0
+    for view in (whole, whole[::-1], whole.T, whole.T[::-1]):
+        starts = np.count_nonzero(view[1:] & ~view[:-1], 1)[: round(FRAME_SHARE * len(view))]
+        along += np.convolve(starts, np.ones(3)).max()
+    return 1 - along / sum(np.count_nonzero(view[1:] != view[:-1]) for view in (whole, whole.T))
 
 
 def _is_strip(mask: np.ndarray) -> bool:

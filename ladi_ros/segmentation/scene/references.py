@@ -1,19 +1,14 @@
-"""What a pixel is compared with: the light, the bare leather and table around it, and the leather's grain."""
+"""What a pixel is compared with: the light, and the bare leather and table around it."""
 
 import cv2
 import numpy as np
 
 from ladi_ros.segmentation import masks
 from ladi_ros.segmentation.scene.layout import Layout
-from ladi_ros.segmentation.tones import BLACK_LEVEL, TONE_AXES, norm, steps, tones
+from ladi_ros.segmentation.tones import norm, steps, tones
 
-LEAST_CONTRAST = 0.12, 0.2  # in tones: lower where the table, and so a hole, differs little from the leather
 WINDOW_MM = 60.0  # wider than the ink that one place is likely to hold
 TINT = 0.2
-GRAIN_MULTIPLE = 5.0  # of the grain's median contrast, so over three standard deviations
-ALWAYS_UNUSUAL = np.array([0.32, 0.5], np.float32)  # in brightness and in hue, however rough the leather
-_LOG_STEPS = 80
-_LOG = np.round((np.log(np.arange(256) + BLACK_LEVEL) - np.log(BLACK_LEVEL)) * _LOG_STEPS).astype(np.uint8)
 
 
 def resized(image: np.ndarray, shape: "list[int] | tuple[int, ...]") -> np.ndarray:
@@ -58,23 +53,3 @@ def plain_leather(
     calm = inside & (steps(tones(field)) < np.clip(layout.rim_step / 2, 0.12, 0.3))
     _, parts, stats, _ = cv2.connectedComponentsWithStats(calm.view(np.uint8), connectivity=4)
     return masks.shrink(calm & (parts == 1 + np.argmax(stats[1:, cv2.CC_STAT_AREA]))) if len(stats) > 1 else calm
-
-
-def texture(cells: np.ndarray, leather: np.ndarray, layout: Layout, cell_mm: float) -> tuple[np.ndarray, np.ndarray]:
-    """The grain's contrast, and the cells that stand out from it. In whole numbers, as this touches every cell."""
-    logs = cv2.subtract(cv2.LUT(cells, _LOG), resized(cv2.LUT(leather, _LOG), cells.shape), dtype=cv2.CV_16S)
-    brightness, *hues = cv2.split(cv2.convertScaleAbs(cv2.transform(logs, TONE_AXES * 2)))
-    contrasts = brightness, cv2.addWeighted(cv2.max(*hues), 1, cv2.min(*hues), 0.4, 0)
-    unit, seen = 2 * _LOG_STEPS, masks.shrink(layout.hide)
-    medians = []
-    for contrast in contrasts:
-        sample = cv2.resize(contrast, seen.shape[::-1], interpolation=cv2.INTER_NEAREST_EXACT)
-        usual = np.median(sample[seen])
-        sample[~seen | (sample > 8 * usual + 0.1 * unit)] = usual  # or a broad mark would pass for grain
-        medians.append(cv2.medianBlur(sample, _window(seen, len(cells) * cell_mm)))
-    grain = np.dstack(medians).astype(np.float32) * (GRAIN_MULTIPLE / unit)
-    least = np.float32(np.clip(layout.rim_step / 2, *LEAST_CONTRAST))
-    # A thin line fills only a part of a cell, so cells are let through at a lower contrast than pixels.
-    limits = cv2.split(cv2.convertScaleAbs(np.clip(0.9 * grain, least / 2, 0.8 * ALWAYS_UNUSUAL) * unit))
-    bright, hued = (contrast > resized(limit, cells.shape) for contrast, limit in zip(contrasts, limits, strict=True))
-    return np.maximum(grain, least), bright | hued

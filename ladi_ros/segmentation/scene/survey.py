@@ -12,31 +12,14 @@ import numpy as np
 
 from ladi_ros.segmentation import masks
 from ladi_ros.segmentation.scene import references
-from ladi_ros.segmentation.scene.faint_holes import find_faint_holes
 from ladi_ros.segmentation.scene.layout import Layout, find_layout
 from ladi_ros.segmentation.scene.references import resized
-from ladi_ros.segmentation.tones import tones
+from ladi_ros.segmentation.tones import norm, tones
 
 FINEST_MM = 0.4  # finer pixels are averaged, as they add only grain
 CELL_MM = 2.0
 OVERVIEW_PX = 360
-
-
-@dataclass(frozen=True)
-class Context:
-    """What surrounds some pixels, a row for each."""
-
-    leather: np.ndarray  # the colour of bare leather there
-    table: np.ndarray  # and that of the table, were it seen there
-    light: np.ndarray  # 1 is the mean over the hide
-    grain: np.ndarray  # the contrast in brightness and in hue that the leather's own texture stays under
-
-    @property
-    def arrays(self) -> tuple[np.ndarray, ...]:
-        return self.leather, self.table, self.light, self.grain
-
-    def __getitem__(self, rows: np.ndarray) -> "Context":
-        return Context(*(array.take(rows, 0) for array in self.arrays))
+LEATHER_BLUR_MM = 15.0  # or a broad, soft mark would become the colour that it is compared with
 
 
 @dataclass(frozen=True)
@@ -44,54 +27,48 @@ class Survey:
     image: np.ndarray
     reduction: int  # of the camera's picture, to give this one
     mm_per_px: float
-    cell_px: int
     cells: np.ndarray
     overview: np.ndarray
-    layout: Layout
-    leather: np.ndarray  # on the field
-    plain: np.ndarray  # on the field: where that colour was seen, rather than filled in
-    table: np.ndarray  # on the overview, as are the next two
-    light: np.ndarray
-    grain: np.ndarray
-    unusual: np.ndarray  # cells that differ from bare leather
-    faint_holes: np.ndarray  # cells
+    layout: Layout  # on the overview, as is all that follows
+    leather: np.ndarray  # BGR float32: the colour of bare leather at each place
+    plain: np.ndarray  # where that colour was seen, rather than filled in
+    table: np.ndarray  # the colour that the table would show there
+    light: np.ndarray  # 1 is the mean over the hide
 
     @property
-    def cell_mm(self) -> float:
-        return self.cell_px * self.mm_per_px
+    def overview_px(self) -> np.ndarray:
+        """The pixels to one point of the overview, across and down."""
+        return np.array(self.image.shape[1::-1]) / self.overview.shape[1::-1]
 
     @property
     def overview_mm(self) -> float:
-        return self.cell_mm * len(self.cells) / len(self.overview)
+        return float(self.overview_px[1] * self.mm_per_px)
 
-    def on_cells(self, mask: np.ndarray) -> np.ndarray:
-        return masks.stretch(mask, self.cells.shape)
+    def at(self, grid: np.ndarray, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
+        """What a grid on the overview holds at these pixels."""
+        across, down = self.overview_px
+        return grid[(rows / down).astype(int), (columns / across).astype(int)]
 
-    def context(self, rows: np.ndarray, columns: np.ndarray) -> Context:
-        """The surroundings of these cells."""
-
-        def at(grid: np.ndarray) -> np.ndarray:
-            (height, width), (cells_down, cells_across) = grid.shape[:2], self.cells.shape[:2]
-            index = ((rows + 0.5) * (height / cells_down)).astype(int) * width
-            index += ((columns + 0.5) * (width / cells_across)).astype(int)
-            return grid.reshape(height * width, -1).take(index, 0).astype(np.float32, copy=False)
-
-        return Context(
-            at(self.leather), at(self.table), at(self.light), np.minimum(at(self.grain), references.ALWAYS_UNUSUAL)
-        )
-
-    def pixel_index(self, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
-        """The pixels of these cells as flat indices into the picture, a row for each cell."""
-        side, width = self.cell_px, self.image.shape[1]
-        within = (np.arange(side)[:, None] * width + np.arange(side)).ravel()
-        return ((rows * width + columns) * side)[:, None] + within
-
-    def colours(self, pixel_index: np.ndarray) -> np.ndarray:
-        return self.image.reshape(-1, 3).take(pixel_index, 0).astype(np.float32)
+    def sample(self, grid: np.ndarray, corner: np.ndarray, size: np.ndarray, step: int) -> np.ndarray:
+        """A grid on the overview, at `size` (across, down) points that lie `step` pixels apart from a corner on."""
+        matrix = np.c_[np.diag(step / self.overview_px), (corner + step / 2) / self.overview_px - 0.5]
+        flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
+        return cv2.warpAffine(grid, matrix, size.tolist(), flags=flags, borderMode=cv2.BORDER_REPLICATE)
 
     def surfaces(self) -> np.ndarray:
         """The usual colours of the leather, and of the table under it."""
         return np.array([np.median(view[self.layout.hide][::7], 0) for view in (self.overview, self.table)], np.float32)
+
+    def bench(self) -> np.ndarray:
+        """The pixels of the table and all that lies on it. The overview's border is settled by the table's colour."""
+        alike = masks.grow(masks.shrink(norm(tones(self.overview) - tones(self.table)) < 0.15))
+        rough = masks.filled(masks.largest_part(alike | masks.shrink(masks.grow(self.layout.table | self.layout.hide))))
+        bench = masks.stretch(masks.shrink(rough) | masks.grow(self.layout.hide, 2) & rough, self.cells.shape)
+        rows, columns = masks.where(masks.stretch(masks.grow(rough), self.cells.shape) & ~bench)
+        side = len(self.image) // len(self.cells)
+        table = self.at(self.table, rows * side + side // 2, columns * side + side // 2)
+        bench[rows, columns] = norm(tones(self.cells[rows, columns]) - tones(table)) < 0.25
+        return masks.enlarged(bench, side, self.image.shape)
 
 
 def reduce(image: np.ndarray, factor: int) -> np.ndarray:
@@ -121,30 +98,10 @@ def survey(image: np.ndarray, mm_per_px: float, taught: np.ndarray | None = None
     bare = masks.shrink(layout.table)
     light = references.light(overview, bare, layout.hide)
     table = references.fill_in(overview / light[..., None], bare) * light[..., None]
-    holes = find_faint_holes(cells, overview, table, layout)
     plain = references.plain_leather(field, overview, table, layout, 2 * cell_px * mm_per_px)
-    plain &= ~masks.stretch(masks.grow(holes, 3), field.shape)
+    plain = resized(plain.view(np.uint8) * 255, overview.shape) == 255
     if not plain.any():
         return None
-    elsewhere = references.fill_in(
-        overview.astype(np.float32), resized(plain.view(np.uint8) * 255, overview.shape) == 255
-    )
-    leather = resized(cv2.convertScaleAbs(elsewhere), field.shape)
-    cv2.copyTo(field, plain.view(np.uint8), leather)
-    grain, unusual = references.texture(cells, leather, layout, cell_px * mm_per_px)
-    return Survey(
-        image,
-        reduction,
-        mm_per_px,
-        cell_px,
-        cells,
-        overview,
-        layout,
-        leather,
-        plain,
-        table,
-        light,
-        grain,
-        unusual,
-        holes,
-    )
+    blur = LEATHER_BLUR_MM / mm_per_px * len(overview) / len(image)
+    leather = cv2.GaussianBlur(references.fill_in(overview.astype(np.float32), plain), (0, 0), blur)
+    return Survey(image, reduction, mm_per_px, cells, overview, layout, leather, plain, table, light)

@@ -1,0 +1,41 @@
+"""Which connected blots of ink are believed. These are all the settings between the ink model and the mask."""
+
+import numpy as np
+from scipy.sparse import coo_matrix
+from scipy.sparse.csgraph import connected_components
+
+INK_FROM = -1.4  # the log odds from which a pixel is ink
+WEIGHT_FROM = 2.0  # a blot's weight is its area, times its log odds beyond this
+SURE_MM2 = 8.0
+FAINT_MM2 = 1.0  # a blot of this weight is believed in the company of a sure one
+COMPANY_MM = 24.0
+
+
+def log_odds(likelihood: np.ndarray) -> np.ndarray:
+    """From likelihoods of 0 to 255, as float32 within ±6.3."""
+    share = likelihood.astype(np.float32) + 0.5
+    return np.log(share / (256 - share))
+
+
+def blots(rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
+    """A number for each of these pixels, which those that touch share. Only they are visited, not the picture."""
+    if not len(rows):
+        return rows
+    width = int(columns.max()) + 2
+    index, own = np.unique(rows.astype(np.int64) * width + columns, return_inverse=True)
+    wanted = index[:, None] + (1, width - 1, width, width + 1)
+    found = np.searchsorted(index, wanted).clip(0, len(index) - 1)
+    first, side = np.nonzero(index[found] == wanted)
+    links = coo_matrix((np.ones(len(first), bool), (first, found[first, side])), (len(index),) * 2)
+    return connected_components(links, directed=False)[1][own]
+
+
+def believed(rows: np.ndarray, columns: np.ndarray, odds: np.ndarray, mm_per_px: float) -> np.ndarray:
+    """For each ink pixel, whether its blot is sure, or is one of a row of faint ones that leads to a sure one."""
+    blot = blots(rows, columns)
+    weight = np.bincount(blot, np.maximum(odds - WEIGHT_FROM, 0))[blot] * mm_per_px**2
+    kept = weight >= FAINT_MM2
+    square = COMPANY_MM / 1.5 / mm_per_px  # on average, pixels in squares that touch are within that distance
+    company = blots(*((axis[kept] / square).astype(int) for axis in (rows, columns)))
+    kept[kept] = np.isin(company, company[weight[kept] >= SURE_MM2])
+    return kept

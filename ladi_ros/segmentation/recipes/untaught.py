@@ -1,0 +1,28 @@
+"""Ink that is none of a recipe's pens."""
+
+import numpy as np
+
+from ladi_ros.segmentation.ink.blots import blots
+from ladi_ros.segmentation.recipes.features import InkPixels
+from ladi_ros.segmentation.recipes.palette import SAME_INK, likeness
+from ladi_ros.segmentation.recipes.recipe import Recipe
+
+PLAIN_ODDS = 3.5  # with less, it may be a crease or a stain: it is given up, but does not stop the line
+PLAIN_MM2 = 25.0
+
+
+def untaught_ink(
+    pixels: InkPixels, rows: np.ndarray, columns: np.ndarray, recipe: Recipe, mm_per_px: float
+) -> tuple[np.ndarray, np.ndarray]:
+    """Which of these ink pixels take the worst grade, and a (column, row) on each plain stroke of an unknown pen."""
+    unlike = recipe.palette.nearest(pixels.stroke, pixels.leather)[1] < SAME_INK
+    whole = blots(rows, columns)
+    strange = (np.bincount(whole, unlike) > 0.75 * np.bincount(whole))[whole]
+    # An unknown stroke may cross a known one. One in the table's colour may be a hole.
+    like_table = likeness(pixels.stroke, recipe.surfaces[1], pixels.leather)[0] > SAME_INK
+    plain = np.flatnonzero(unlike & (pixels.odds > PLAIN_ODDS) & ~like_table)
+    part = blots(rows[plain], columns[plain])
+    large = np.bincount(part)[part] > np.maximum(PLAIN_MM2 / mm_per_px**2, 0.15 * np.bincount(whole)[whole[plain]])
+    strange |= unlike & np.isin(whole, whole[plain[large]])
+    places = plain[large][np.unique(whole[plain[large]], return_index=True)[1]]
+    return strange, np.column_stack([columns[places], rows[places]])
