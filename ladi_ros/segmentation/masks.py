@@ -25,8 +25,9 @@ def enlarged(array: np.ndarray, factor: int, shape: tuple[int, ...]) -> np.ndarr
     """Each point as a block of `factor` pixels. The last ones also fill what is left of `shape`."""
     if factor == 1:
         return array
-    rows, columns = (np.arange(side) // factor for side in shape[:2])
-    return array.take(columns, 1, mode="clip").take(rows, 0, mode="clip")
+    blocks = cv2.resize(array.view(np.uint8), None, fx=factor, fy=factor, interpolation=cv2.INTER_NEAREST_EXACT)
+    more = 0, shape[0] - blocks.shape[0], 0, shape[1] - blocks.shape[1]
+    return cv2.copyMakeBorder(blocks, *more, cv2.BORDER_REPLICATE).view(array.dtype)
 
 
 def outlines(mask: np.ndarray) -> list[np.ndarray]:

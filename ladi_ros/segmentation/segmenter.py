@@ -62,15 +62,14 @@ def classify(image: np.ndarray, scene: Survey, recipe: Recipe | None, sensitivit
 def _ground(scene: Survey, evidence: Evidence) -> np.ndarray:
     """Background, workbench and leather."""
     bench = scene.bench()
-    mask = np.where(bench, np.uint8(WORKBENCH), np.uint8(BACKGROUND))
+    mask = bench.view(np.uint8) * np.uint8(WORKBENCH - BACKGROUND) + np.uint8(BACKGROUND)
     near = masks.grow(scene.layout.hide, RIM_REACH)
     hide = (evidence.table < 128) & bench & masks.stretch(near, bench.shape)
     contours, hierarchy = cv2.findContours(hide.view(np.uint8), cv2.RETR_CCOMP, cv2.CHAIN_APPROX_SIMPLE)
     if not contours:
         return mask
     outline = int(np.argmax([cv2.contourArea(contour) for contour in contours]))
-    inside = masks.painted([contours[outline]], mask.shape)
-    mask[inside] = LEATHER
+    cv2.drawContours(mask, contours, outline, (LEATHER,), cv2.FILLED)
     for number in np.flatnonzero(hierarchy[0, :, 3] == outline):
         x, y, width, height = cv2.boundingRect(contours[number])
         window = np.s_[y : y + height, x : x + width]

@@ -1,6 +1,7 @@
 """The ink model's answer for each pixel of the hide and its rim: bare leather, ink, table, or an overlap."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -18,6 +19,8 @@ SENSITIVITY = 0.5
 SENSITIVITY_RANGE = 6.0  # in log odds, from 0 to 1
 TILE_PX, OVERLAP_PX = 480, 16
 RIM_REACH = 5  # points of the overview, whose outline can miss a narrow tip
+MOST_THREADS = 4
+Tile = tuple[int, int, int, int]  # top, left, rows and columns
 
 
 @dataclass(frozen=True)
@@ -32,8 +35,22 @@ class Evidence:
 def find_evidence(scene: Survey, sensitivity: float = SENSITIVITY) -> Evidence:
     shape = scene.image.shape[:2]
     found = Evidence(np.zeros(shape, np.uint8), np.full(shape, 255, np.uint8), np.zeros(shape, np.uint8))
-    network, references = Network(WEIGHTS), (tones(scene.leather), tones(scene.table))
-    for top, left, rows, columns in _tiles(masks.grow(scene.layout.hide, RIM_REACH), scene):
+    references = tones(scene.leather), tones(scene.table)
+    tiles = list(_tiles(masks.grow(scene.layout.hide, RIM_REACH), scene))
+    # Whole tiles side by side keep the cores busier than OpenCV's own threads do within one.
+    workers = min(max(cv2.getNumThreads(), 1), MOST_THREADS)
+    with ThreadPoolExecutor(workers) as pool:
+        list(
+            pool.map(lambda first: _fill(found, tiles[first::workers], scene, references, sensitivity), range(workers))
+        )
+    return found
+
+
+def _fill(
+    found: Evidence, tiles: list[Tile], scene: Survey, references: Sequence[np.ndarray], sensitivity: float
+) -> None:
+    network = Network(WEIGHTS)
+    for top, left, rows, columns in tiles:
         corner, size = np.array([left, top]) - OVERLAP_PX, np.array([columns, rows]) + 2 * OVERLAP_PX
         leather, table = (scene.sample(grid, corner, size // CONTEXT_PX, CONTEXT_PX) for grid in references)
         logits = network.logits(*planes(_crop(scene.image, corner, size), leather, table, scene.mm_per_px))
@@ -45,11 +62,10 @@ def find_evidence(scene: Survey, sensitivity: float = SENSITIVITY) -> Evidence:
         scale = 255 / odds.sum(0)
         for likelihood, label in ((found.ink, INK), (found.table, TABLE), (found.overlap, OVERLAP)):
             likelihood[window] = cv2.convertScaleAbs(odds[label] * scale)
-    return found
 
 
-def _tiles(wanted: np.ndarray, scene: Survey) -> Iterator[tuple[int, int, int, int]]:
-    """Top, left, rows and columns of tiles that cover a mask on the overview."""
+def _tiles(wanted: np.ndarray, scene: Survey) -> Iterator[Tile]:
+    """Tiles that cover a mask on the overview."""
 
     def spans(along: np.ndarray, zoom: float) -> list[tuple[int, int]]:
         first, last = np.flatnonzero(along)[[0, -1]]

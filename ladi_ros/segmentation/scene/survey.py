@@ -65,7 +65,7 @@ class Survey:
         rough = masks.filled(masks.largest_part(alike | masks.shrink(masks.grow(self.layout.table | self.layout.hide))))
         bench = masks.stretch(masks.shrink(rough) | masks.grow(self.layout.hide, 2) & rough, self.cells.shape)
         rows, columns = masks.where(masks.stretch(masks.grow(rough), self.cells.shape) & ~bench)
-        side = len(self.image) // len(self.cells)
+        side = min(len(self.image) // len(self.cells), self.image.shape[1] // self.cells.shape[1])
         table = self.at(self.table, rows * side + side // 2, columns * side + side // 2)
         bench[rows, columns] = norm(tones(self.cells[rows, columns]) - tones(table)) < 0.25
         return masks.enlarged(bench, side, self.image.shape)
