@@ -35,8 +35,16 @@ class Zone:
 
     shape: shapely.Polygon
     grade: int
-    kind: str  # "ring", "edge", "stroke", or "operator" for one drawn in review
+    kind: str  # "ring", "edge", "stroke", "suspect", or "operator" for one drawn in review
     uncertain: bool = False
+
+
+@dataclass(frozen=True)
+class Suspect:
+    """A place that nobody marked, but that is unlike the rest of the hide. It is still offered as good leather."""
+
+    shape: shapely.Polygon
+    score: float  # 1 is just strange enough to be shown
 
 
 @dataclass(frozen=True)
@@ -67,6 +75,7 @@ class HideMap:
     zones: tuple[Zone, ...] = ()
     reasons: tuple[Reason, ...] = ()
     species: str | None = None
+    suspects: tuple[Suspect, ...] = ()  # the strongest first
 
     @property
     def status(self) -> Literal["ready", "held"]:

@@ -15,9 +15,10 @@ from ladi_ros.config.arguments import add_scale_arguments, number_between
 from ladi_ros.errors import FAILED, HELD, READY, LadiError, UsageError
 from ladi_ros.export.formats import SUFFIXES
 from ladi_ros.export.profile import load_profile
-from ladi_ros.export.results import write_result
+from ladi_ros.export.results import add_suspects, write_result
 from ladi_ros.hide import HideMap
 from ladi_ros.inspection import LIMITS, SENSITIVITY, Limits, Segmentation, map_hide, segment
+from ladi_ros.inspection.second_look import MODES, second_look
 from ladi_ros.segmentation.recipes.recipe import load_recipe
 
 # What a command makes of an inspected map: the map to write, and further entries for its JSON.
@@ -67,6 +68,12 @@ def add_options(parser: argparse.ArgumentParser) -> None:
         "--save-mask",
         action="store_true",
         help="also write each pixel's class and its likelihood of ink, as STEM.mask.png and STEM.ink.png",
+    )
+    parser.add_argument(
+        "--suspects",
+        choices=MODES,
+        default="show",
+        help="unmarked places that look odd: list them (default), give them up, hold the hide, or do not look",
     )
     parser.epilog = "Exit status: 0 every hide ready, 3 some hide held, 2 wrong usage, 1 any other failure."
 
@@ -124,15 +131,21 @@ class _Batch:
             found = segment(image, self.scale.placement, self.recipe, self.args.sensitivity)
             hide_map = map_hide(image, found, self.scale.placement, self.args.margin_mm, self.limits)
             hide_map, extras = self.amend(hide_map)
+            if self.args.suspects != "show":
+                hide_map = self.second_look(hide_map, image)
         except Exception as error:
             message = _explain(path, error)
             return lambda: _fail(self.command, message)
         kept = found if self.args.save_mask else None
         return lambda: self.write(path, hide_map, image, kept, extras)
 
+    def second_look(self, hide_map: HideMap, image: np.ndarray) -> HideMap:
+        return second_look(hide_map, image, self.scale.placement, self.args.suspects, self.args.margin_mm)
+
     def write(
         self, path: Path, hide_map: HideMap, image: np.ndarray, kept: Segmentation | None, extras: dict[str, Any]
     ) -> int:
+        extras = {"source": source_of(path), **extras}
         try:
             files = write_result(
                 self.args.out,
@@ -144,9 +157,10 @@ class _Batch:
                 kept.mask if kept else None,
                 ink=kept.ink if kept else None,
                 profile=self.profile,
-                source=source_of(path),
                 **extras,
             )
+            if self.args.suspects == "show" and (hide_map := self.second_look(hide_map, image)).suspects:
+                add_suspects(files, hide_map, image, self.scale.placement, **extras)
         except Exception as error:
             return _fail(self.command, _explain(path, error))
         line = f"{path}: {hide_map.status}, {_summary(hide_map)} -> {files[-1]}"
@@ -169,7 +183,8 @@ def _summary(hide_map: HideMap) -> str:
         return "no outline"
     areas, uncertain = hide_map.areas, sum(zone.uncertain for zone in hide_map.zones)
     zones = f"zones {len(hide_map.zones)}" + f" ({uncertain} uncertain)" * bool(uncertain)
-    return f"usable {areas.usable / 1e6:.3f} of {areas.gross / 1e6:.3f} m2, {zones}, holes {len(hide_map.holes)}"
+    holes = f"holes {len(hide_map.holes)}" + f", suspects {len(hide_map.suspects)}" * bool(hide_map.suspects)
+    return f"usable {areas.usable / 1e6:.3f} of {areas.gross / 1e6:.3f} m2, {zones}, {holes}"
 
 
 def _explain(path: Path, error: Exception) -> str:

@@ -9,7 +9,7 @@ import shapely
 from shapely.errors import ShapelyError
 
 from ladi_ros.errors import LadiError
-from ladi_ros.hide import HideMap, Reason, Zone
+from ladi_ros.hide import HideMap, Reason, Suspect, Zone
 
 FORMAT, VERSION = "ladi_ros hide map", 1
 
@@ -38,6 +38,7 @@ def to_json(hide_map: HideMap, **extras: Any) -> str:
             }
             for zone in hide_map.zones
         ],
+        "suspects": [{"score": suspect.score, "shape": _geojson(suspect.shape)} for suspect in hide_map.suspects],
     }
     entries = (f"{json.dumps(key)}: {json.dumps(value)}" for key, value in document.items())
     return "{\n " + ",\n ".join(entries) + "\n}\n"  # an entry a line: indenting would give each number its own
@@ -59,6 +60,9 @@ def from_json(text: str | bytes) -> HideMap:
             ),
             reasons=tuple(Reason(item["code"], item["text"], _place(item["place"])) for item in document["reasons"]),
             species=document["species"],
+            suspects=tuple(
+                Suspect(_polygon(item["shape"]), float(item["score"])) for item in document.get("suspects", ())
+            ),
         )
     except KeyError as error:
         raise LadiError(f"not a hide map: it lacks {error}") from error
@@ -70,7 +74,8 @@ def from_json(text: str | bytes) -> HideMap:
 
 def check_shapes(hide_map: HideMap) -> None:
     """Refuse a map from outside that no file could be trusted to show."""
-    for shape in (hide_map.outline or shapely.Polygon(), *hide_map.holes, *(zone.shape for zone in hide_map.zones)):
+    marked = [zone.shape for zone in hide_map.zones] + [suspect.shape for suspect in hide_map.suspects]
+    for shape in (hide_map.outline or shapely.Polygon(), *hide_map.holes, *marked):
         if not shape.is_valid:
             raise LadiError(f"a shape of the hide map is not a valid polygon: {shapely.is_valid_reason(shape)}")
     if any(zone.grade < 1 for zone in hide_map.zones):

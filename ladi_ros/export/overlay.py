@@ -7,12 +7,13 @@ import cv2
 import numpy as np
 import shapely
 
-from ladi_ros.export.style import HOLD, HOLE, OUTLINE, Colour, grade_colour, grade_hatch
+from ladi_ros.export.style import HOLD, HOLE, OUTLINE, SUSPECT, Colour, grade_colour, grade_hatch
 from ladi_ros.hide import HideMap, Placement
 
 LONGEST_SIDE = 1440  # encoding the PNG is most of the cost of a result, and grows with its area
 HATCH_PERIOD = 10
 DASH = 7
+SUSPECT_GAP_MM = 3
 TAG_HEIGHT, FONT_SCALE = 20, 0.6
 SHIFT = 4  # OpenCV draws between pixels when coordinates carry this many binary places
 FONT = cv2.FONT_HERSHEY_SIMPLEX
@@ -49,6 +50,10 @@ def draw_overlay(hide_map: HideMap, image: np.ndarray, placement: Placement, for
         _label(canvas, rings(zone.shape), text, grade_colour(zone.grade))
     for number, hole in enumerate(hide_map.holes if for_print else (), len(hide_map.zones) + 1):
         _label(canvas, rings(hole), str(number), HOLE)
+    for number, suspect in enumerate(() if for_print else hide_map.suspects, 1):
+        around = rings(suspect.shape.buffer(SUSPECT_GAP_MM).envelope)  # a box, which hides none of what it points at
+        _lines(canvas, around, SUSPECT)
+        _label(canvas, around, f"S{number}", SUSPECT)
     _status(canvas, hide_map, to_pixels)
     return canvas
 

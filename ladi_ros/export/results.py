@@ -59,6 +59,13 @@ def write_result(
     return list(files)
 
 
+def add_suspects(files: list[Path], hide_map: HideMap, image: np.ndarray, placement: Placement, **extras: Any) -> None:
+    """Write a result's JSON and overlay again, from its map with suspects. `files` are what write_result returned."""
+    described, overlay, *_ = files
+    write_whole(overlay, photo_png(draw_overlay(hide_map, image, placement)))
+    write_whole(described, to_json(hide_map, **extras, files=[path.name for path in files[1:]]).encode())
+
+
 def result_folders(folder: Path) -> tuple[Path, Path]:
     return folder, folder / HELD_FOLDER
 

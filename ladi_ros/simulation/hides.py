@@ -12,6 +12,7 @@ import shapely
 from ladi_ros.errors import LadiError
 from ladi_ros.hide import FIRST_PEN, UNLABELLED, HideMap, Placement, Zone
 from ladi_ros.simulation import shapes
+from ladi_ros.simulation.blemishes import Blemish, scatter
 from ladi_ros.simulation.canvas import Canvas
 from ladi_ros.simulation.looks import LOOKS, Look, random_look
 from ladi_ros.simulation.marks import HABITS, KINDS, Mark, lay_out
@@ -29,6 +30,7 @@ class Truth:
     outline: shapely.Polygon
     holes: tuple[shapely.Polygon, ...]
     marks: tuple[Mark, ...]
+    blemishes: tuple[Blemish, ...] = ()
 
     def hide_map(self, margin_mm: float = 2.0) -> HideMap:
         """What a faultless inspection would give."""
@@ -79,13 +81,15 @@ def render_hide(
     holes: int = 3,
     fill: float = 0.86,
     offset: tuple[float, float] = (0.0, 0.0),
+    blemishes: int = 0,
 ) -> SimulatedHide:
     """A marked hide on a table, `size` pixels wide and high. The same arguments give the same picture.
 
     `look` is a Look, a name in LOOKS or "random". `marks` lists KINDS and HABITS, or is a count; by default there
     is one of each of KINDS, and more on a large hide.
     Whatever finds no room is left out, so read the truth. The hide spans `fill` of
-    the picture each way, and lies off centre by `offset`, in shares of the picture.
+    the picture each way, and lies off centre by `offset`, in shares of the picture. `blemishes` counts
+    defects that nobody marked.
     """
     look, canvas = _look(look, seed), Canvas(*size, Placement(mm_per_px))
     rng = np.random.default_rng(seed)
@@ -104,8 +108,12 @@ def render_hide(
     largest = max(smallest, min(60, np.sqrt(outline.area) / 20))
     hole_sizes = np.geomspace(largest, smallest, holes).tolist()
     drawn, cut = lay_out(rng, outline, marks, hole_sizes, len(look.pens), (narrowest, widest))
-    image, mask = paint(rng, canvas, look, shapely.Polygon(outline.exterior, [hole.exterior for hole in cut]), drawn)
-    return SimulatedHide(image, mask, Truth(outline, tuple(cut), tuple(drawn)), canvas.placement, look, seed)
+    leather = shapely.Polygon(outline.exterior, [hole.exterior for hole in cut])
+    unmarked = scatter(rng, leather, [mark.allowed for mark in drawn], blemishes)
+    image, mask = paint(rng, canvas, look, leather, drawn, unmarked)
+    return SimulatedHide(
+        image, mask, Truth(outline, tuple(cut), tuple(drawn), tuple(unmarked)), canvas.placement, look, seed
+    )
 
 
 def render_table(

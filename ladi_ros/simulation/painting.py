@@ -8,6 +8,7 @@ import shapely
 
 from ladi_ros.hide import FIRST_PEN, LEATHER
 from ladi_ros.simulation import shapes
+from ladi_ros.simulation.blemishes import Blemish, inflict
 from ladi_ros.simulation.canvas import TILE, Canvas, blend, tiles
 from ladi_ros.simulation.inks import MEDIA, Pen, draw
 from ladi_ros.simulation.looks import Look
@@ -18,7 +19,12 @@ from ladi_ros.simulation.table import paint_table
 
 
 def paint(
-    rng: Rng, canvas: Canvas, look: Look, leather: shapely.Geometry, marks: Sequence[Mark]
+    rng: Rng,
+    canvas: Canvas,
+    look: Look,
+    leather: shapely.Geometry,
+    marks: Sequence[Mark],
+    blemishes: Sequence[Blemish] = (),
 ) -> tuple[np.ndarray, np.ndarray]:
     """The picture, and the class that covers most of each pixel."""
     image, mask = paint_table(canvas, look)
@@ -26,6 +32,8 @@ def paint(
         cover = canvas.fill(leather)
         mask[cover > 127] = LEATHER
         surface = lit_surface(rng, canvas, look)
+        for blemish in blemishes:
+            inflict(rng, canvas, surface, look.leather, blemish)
         for mark in marks:
             medium = MEDIA["sticker" if mark.kind == "sticker" else look.media[(mark.pen - 1) % len(look.media)]]
             pen = Pen(look.pens[mark.pen - 1], medium, mark.width_mm, look.faintest)

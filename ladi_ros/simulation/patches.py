@@ -127,7 +127,7 @@ def _lobe(rng: Rng, side: float, look: Look) -> shapely.Polygon:
     """A part of a hide, whose rim crosses the patch."""
     radius, turns = side * rng.uniform(0.3, 1.5), np.linspace(0, 1, 300, endpoint=False)
     lumps = 1 + side / radius * sum(rng.uniform(0, 0.012 * span) * shapes.wander(rng, 300, span) for span in (2, 8))
-    centre = side / 2 + heading(rng.uniform(0, 7)) * (radius + side * rng.uniform(-0.4, 0.25))
+    centre: np.ndarray = side / 2 + heading(rng.uniform(0, 7)) * (radius + side * rng.uniform(-0.4, 0.25))
     points = (centre + radius * lumps[:, None] * heading(2 * np.pi * turns))[:: rng.choice([1, 1, 9])]
     return shapes.frayed(rng, shapes.largest(shapely.Polygon(points).buffer(0.5, 2)), look.frayed)
 

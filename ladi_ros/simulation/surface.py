@@ -112,7 +112,7 @@ def _wrinkles(rng: Rng, shape: noise.Shape, mm: float, look: Look) -> tuple[np.n
         height += _sloped(waves, look.wrinkles) * where
         tone += waves * where * (look.wrinkles * rng.uniform(0, 0.9))
     patches = shape[0] * shape[1] * mm**2 / 70**2
-    for narrowest, widest, length, each in ((0.3, 0.8, 60, 1.5), (0.8, 2, 130, 0.5), (2, 5, 250, 0.25)):
+    for narrowest, widest, length, each in ((0.3, 0.8, 60.0, 1.5), (0.8, 2, 130, 0.5), (2, 5, 250, 0.25)):
         if count := rng.poisson(look.crease_density * each * patches * bool(look.creases)):
             width, bend, fan = rng.uniform(narrowest, widest) / mm, rng.uniform(0.01, 0.2), rng.uniform(0.1, 1.6)
             creases = noise.lines(rng, shape, count, length / mm, width, bend, fan) * look.creases

@@ -64,7 +64,9 @@ def test_an_empty_table_has_no_hide(look):
 
 @pytest.mark.parametrize("shape", [(1, 1), (40, 3000), (600, 800)])
 def test_pure_noise_has_no_hide(shape):
-    assert codes(np.random.default_rng(0).integers(0, 256, (*shape, 3), np.uint8)) == {"wrong_size" if shape == (1, 1) else "no_hide"}
+    assert codes(np.random.default_rng(0).integers(0, 256, (*shape, 3), np.uint8)) == {
+        "wrong_size" if shape == (1, 1) else "no_hide"
+    }
 
 
 def test_a_second_hide_is_pointed_at():
