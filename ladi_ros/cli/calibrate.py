@@ -133,16 +133,18 @@ def _solve(args: argparse.Namespace) -> None:
 
 
 def _save_reference(calibration: Calibration, folder: CalibrationFolder, out: Path) -> None:
-    """From views of the lying board, since the empty table may have been covered with paper."""
+    """What the empty table shares with a view of the board. Paper may have covered the one, and the board the other."""
     if path := reference_beside(out):
         path.unlink(missing_ok=True)
     reference = Reference(calibration, path)
     for name in calibration.cameras:
-        for view in folder.pictures(name, LYING)[:2]:
-            reference.check({name: read_image(view, as_stored=True)})
-        if name not in reference.landmarks or not reference.landmarks[name].confirmed:
-            print(f"camera {name} sees too little that stays fixed to notice a knock: stick marks on the table's frame")
-    reference.save()
+        reference.check({name: folder.empty_table(name)})
+        reference.check({name: read_image(folder.pictures(name, LYING)[-1], as_stored=True)})
+    confirmed = {name for name, landmarks in reference.landmarks.items() if landmarks.confirmed}
+    if blind := sorted(calibration.cameras.keys() - confirmed):
+        print(f"camera {' and '.join(blind)} saw too little that stays fixed; the first capture will be the reference")
+    else:
+        reference.save()
 
 
 def _print_errors(result: Result) -> None:

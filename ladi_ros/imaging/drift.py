@@ -17,6 +17,7 @@ from ladi_ros.imaging.landmarks import LEAST_SUPPORT, Landmarks
 
 VERSION = 1
 MAX_DRIFT_MM = 1.0
+PARTS = ("corners", "pixels", "repeats", "confirmed")
 
 
 @dataclass(frozen=True)
@@ -79,7 +80,7 @@ class Reference:
             return Drift(
                 name, f"has moved by {motion.drift_mm:.1f} mm since it was calibrated", True, mm=motion.drift_mm
             )
-        if not known.confirmed and motion.support >= 2 * LEAST_SUPPORT:
+        if not known.confirmed:
             self.landmarks[name] = known.keep(motion)
         text = f"has drifted by {motion.drift_mm:.1f} mm of the {self._limit_mm:g} mm allowed"
         return Drift(name, text, warning=motion.drift_mm > self._limit_mm / 2, mm=motion.drift_mm)
@@ -94,8 +95,7 @@ class Reference:
         arrays: dict = {"version": VERSION}
         for name, landmarks in self.landmarks.items():
             key = _key(self._calibration.cameras[name])
-            arrays |= {f"{key}_corners": landmarks.corners, f"{key}_confirmed": landmarks.confirmed}
-            arrays[f"{key}_pixels"] = landmarks.pixels
+            arrays |= {f"{key}_{part}": getattr(landmarks, part) for part in PARTS}
         np.savez(file := io.BytesIO(), **arrays)
         return file.getvalue()
 
@@ -105,12 +105,7 @@ class Reference:
             if arrays["version"] > VERSION:
                 raise LadiError(f"{self._path} has format version {arrays['version']}; this release reads {VERSION}")
             return {
-                name: Landmarks(
-                    camera.mm_per_px,
-                    arrays[f"{key}_corners"],
-                    arrays[f"{key}_pixels"],
-                    bool(arrays[f"{key}_confirmed"]),
-                )
+                name: Landmarks(camera.mm_per_px, *(arrays[f"{key}_{part}"] for part in PARTS))
                 for name, camera in self._calibration.cameras.items()
                 if f"{(key := _key(camera))}_corners" in arrays
             }

@@ -15,11 +15,23 @@ from ladi_ros.imaging.calibration import Calibration
 
 BORDER_SHARE = 0.12  # of the table's width and height
 MOST_LANDMARKS = 240
-NEAR_MM, FAR_MM = 4.0, 90.0  # how far a landmark is looked for
-NEAR_SLACK_MM, FAR_SLACK_MM = 0.5, 4.0  # how far it may be from where the others put it
 LEAST_SUPPORT = 3.0
 EDGE = 0.2  # a tile whose gradients are this much weaker one way is an edge
+ALIKE_EDGE = 0.85  # correlation: one edge is much like another
+LEAST_SHARE = 0.25  # of the landmarks that were found must agree, since those found by chance scatter
+LARGEST_PITCH_MM = 55.0
+UNIQUE = 0.85  # a landmark that correlates better with another place is part of a pattern
 TRIALS = 400
+
+
+@dataclass(frozen=True)
+class Search:
+    reach_mm: float
+    slack_mm: float  # how far a landmark may be from where the others put it
+    alike: float  # the correlation at which texture counts as found
+
+
+NEAR, FAR = Search(4, 0.5, 0.3), Search(90, 4, 0.55)
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,6 +49,7 @@ class Landmarks:
     mm_per_px: float  # of the camera's frames
     corners: np.ndarray  # (n, 2): x and y in the reduced frame
     pixels: np.ndarray  # (n, TILE, TILE) of tiles.detail
+    repeats: np.ndarray  # (n,): how well each correlates with another place nearby, as on a grid; else 0
     confirmed: bool = False  # a second picture has shown these in the same places
 
     @classmethod
@@ -44,19 +57,28 @@ class Landmarks:
         """From a frame (rows, columns, BGR) of that camera, with or without a hide."""
         camera = calibration.cameras[name]
         factor = tiles.reduction(camera.mm_per_px)
-        corners, pixels = tiles.split(tiles.detail(_reduced(frame, factor)))
-        if len(corners):
-            contrast = pixels.std(axis=(1, 2))
-            points = camera.to_table((corners + tiles.TILE / 2) * factor, 0) - calibration.placement.origin
-            shares = points / calibration.placement.mm_per_px / calibration.size
-            usable = (np.abs(shares - 0.5).max(axis=1) > 0.5 - BORDER_SHARE) & (contrast > 0.5)
-            best = np.argsort(-contrast * usable)[: min(usable.sum(), MOST_LANDMARKS)]
-            corners, pixels = corners[best], pixels[best]
-        return cls(camera.mm_per_px, corners, pixels)
+        corners, pixels = tiles.split(tiles.detail(grey := _reduced(frame, factor)))
+        if not len(corners):
+            return cls(camera.mm_per_px, corners, pixels, np.zeros(0))
+        contrast = pixels.std(axis=(1, 2))
+        points = camera.to_table((corners + tiles.TILE / 2) * factor, 0) - calibration.placement.origin
+        shares = points / calibration.placement.mm_per_px / calibration.size
+        usable = (np.abs(shares - 0.5).max(axis=1) > 0.5 - BORDER_SHARE) & (contrast > 0.5)
+        every = cls(camera.mm_per_px, corners, pixels, np.zeros(len(corners)))
+        every = every._only(np.argsort(-contrast * usable)[: min(usable.sum(), 5 * MOST_LANDMARKS)])
+        every = replace(every, repeats=every._repeats(grey))
+        unique = every.repeats <= UNIQUE
+        unique_first = np.argsort(~unique | (unique.cumsum() > 0.75 * MOST_LANDMARKS), kind="stable")
+        return every._only(unique_first[:MOST_LANDMARKS])
 
     def keep(self, motion: Motion) -> "Landmarks":
-        """Those that were found again. The others lay on a hide, or were noise."""
-        return replace(self, corners=self.corners[motion.agreeing], pixels=self.pixels[motion.agreeing], confirmed=True)
+        """Those that were found again. The others lay on a hide, or were noise.
+
+        A knock of one pitch leaves a grid in its place, so a grid serves only where there is nothing else.
+        """
+        found = replace(self._only(motion.agreeing), confirmed=True)
+        unique = found._only(found.repeats <= UNIQUE)
+        return unique if unique.support >= 3 * LEAST_SUPPORT else replace(found, repeats=0 * found.repeats)
 
     @cached_property
     def support(self) -> float:
@@ -66,12 +88,24 @@ class Landmarks:
     def measure(self, frame: np.ndarray) -> Motion | None:
         """How a frame (rows, columns, BGR) lies against the landmarks. None if too few are found."""
         grey = _reduced(frame, tiles.reduction(self.mm_per_px))
-        motion = self._fit(grey, NEAR_MM, NEAR_SLACK_MM)
+        motion = self._fit(grey, NEAR)
         if motion.support < 0.4 * self.support:
-            far = self._fit(grey, FAR_MM, FAR_SLACK_MM)
-            if far.drift_mm > 0.6 * NEAR_MM and far.support > 2 * max(motion.support, LEAST_SUPPORT):
+            far = self._fit(grey, FAR)
+            if far.drift_mm > 0.6 * NEAR.reach_mm and far.support > 2 * max(motion.support, LEAST_SUPPORT):
                 return far
-        return motion if motion.support >= LEAST_SUPPORT else None
+        return motion if motion.support >= LEAST_SUPPORT * (1 if self.confirmed else 2) else None
+
+    def _only(self, chosen: np.ndarray | slice) -> "Landmarks":
+        return replace(self, corners=self.corners[chosen], pixels=self.pixels[chosen], repeats=self.repeats[chosen])
+
+    def _repeats(self, grey: np.ndarray) -> np.ndarray:
+        reach = round(LARGEST_PITCH_MM / self.mm_per_px / tiles.reduction(self.mm_per_px))
+        shifts = np.stack(np.meshgrid(*[np.arange(-reach, reach + 1)] * 2), axis=-1)
+        best = np.zeros(len(self.corners))
+        for number, (ways, _) in enumerate(self._gradients):
+            found, _ = tiles.correlations(self.pixels[number], self.corners[number], grey, (reach, reach))
+            best[number] = found[np.abs(shifts @ ways.T).max(axis=-1) > 4].max(initial=0)
+        return best * (best > FAR.alike)
 
     @cached_property
     def _gradients(self) -> list[tuple[np.ndarray, np.ndarray]]:
@@ -84,10 +118,10 @@ class Landmarks:
             found.append((ways, ways @ slopes))
         return found
 
-    def _fit(self, grey: np.ndarray, reach_mm: float, slack_mm: float) -> Motion:
+    def _fit(self, grey: np.ndarray, search: Search) -> Motion:
         """The shift, turn and change of scale that most landmarks agree on, by random sampling."""
         mm_per_px = self.mm_per_px * tiles.reduction(self.mm_per_px)
-        numbers, ways, shifts = self._look(grey, int(np.ceil(reach_mm / mm_per_px)))
+        numbers, ways, shifts = self._look(grey, int(np.ceil(search.reach_mm / mm_per_px)), search.alike)
         if len(numbers) < 2 * LEAST_SUPPORT:
             return NO_MOTION_FOUND
         x, y = ((self.corners[numbers] - np.array(grey.shape[::-1]) / 2) / (max(grey.shape) / 2)).T
@@ -95,20 +129,23 @@ class Landmarks:
         moves = np.array([[one, zero, x, -y], [zero, one, y, x]]).transpose(2, 0, 1)  # of each, by the four unknowns
         terms, shifts = np.einsum("nd,ndu->nu", ways, moves), shifts * mm_per_px
         samples = np.random.default_rng(0).integers(len(shifts), size=(TRIALS, 4))
-        fits = np.abs(_solved(terms[samples], shifts[samples], 1e-3) @ terms.T - shifts) < slack_mm
-        agree = fits[fits.sum(axis=1).argmax()]
-        if not agree.any():
+        trials = np.vstack([np.zeros(4), _solved(terms[samples], shifts[samples], 1e-3)])
+        # By closeness, not by count: a fit that bends to take in a few strays must not beat an exact one.
+        misses = np.minimum(np.abs(trials @ terms.T - shifts), search.slack_mm)
+        agree = ~np.isin(numbers, numbers[misses[misses.sum(axis=1).argmin()] >= search.slack_mm])
+        if agree.mean() < LEAST_SHARE:
             return NO_MOTION_FOUND
         drift = np.linalg.norm(moves[agree] @ _solved(terms[agree], shifts[agree], 0.05), axis=1).max()
         return Motion(float(drift), _support(ways[agree]), np.unique(numbers[agree]))
 
-    def _look(self, grey: np.ndarray, reach: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    def _look(self, grey: np.ndarray, reach: int, alike: float) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """For each equation: its landmark's number, a direction, and the pixels that the landmark moved that way."""
         rows = []
         for number, (ways, slopes) in enumerate(self._gradients):
             tile = self.pixels[number]
             likeness, shift, there = tiles.find(tile, self.corners[number], grey, (reach, reach))
-            if likeness > tiles.ALIKE and there.std() > 0.1:
+            least = max(ALIKE_EDGE if len(ways) == 1 else alike, (self.repeats[number] + 0.03) * self.confirmed)
+            if likeness > least and there.std() > 0.1:
                 # What is left over, to first order, is the fraction of a pixel.
                 rest = (tile - tile.mean() - (there - there.mean()) * tile.std() / there.std()).ravel()
                 along = ways @ shift + slopes @ rest / (slopes**2).sum(axis=1)

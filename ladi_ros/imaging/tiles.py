@@ -5,7 +5,6 @@ import numpy as np
 
 TILE = 32  # pixels a side
 COARSEST_MM = 1.3  # finer pictures are reduced by a whole factor, up to this size of pixel
-ALIKE = 0.7  # correlation. Unrelated noise stays under 0.5, even in a wide search.
 
 
 def reduction(mm_per_px: float) -> int:
@@ -27,16 +26,24 @@ def split(picture: np.ndarray, step: int = TILE) -> tuple[np.ndarray, np.ndarray
     return corners.reshape(-1, 2), tiles.reshape(-1, TILE, TILE)
 
 
-def find(
+def correlations(
     tile: np.ndarray, corner: np.ndarray, grey: np.ndarray, reach: tuple[int, int]
-) -> tuple[float, np.ndarray, np.ndarray]:
-    """Look for a tile of `detail` in a grey picture, up to `reach` pixels in x and y from its corner.
+) -> tuple[np.ndarray, np.ndarray]:
+    """A tile of `detail` against a grey picture, at each shift of up to `reach` pixels in x and y from its corner.
 
-    Returns the best correlation (-1 to 1), the shift to it in whole pixels (2,), and the detail that is there.
+    Returns the correlations (2 y + 1, 2 x + 1), from -1 to 1, and the detail of that part of the picture.
     """
     border = 4  # which `detail` needs
     size = TILE + 2 * (np.array(reach) + border)
     window = cv2.getRectSubPix(grey, size.tolist(), (corner + (TILE - 1) / 2).tolist())
     window = detail(window)[border:-border, border:-border]
-    _, best, _, (x, y) = cv2.minMaxLoc(cv2.matchTemplate(window, tile, cv2.TM_CCOEFF_NORMED))
+    return cv2.matchTemplate(window, tile, cv2.TM_CCOEFF_NORMED), window
+
+
+def find(
+    tile: np.ndarray, corner: np.ndarray, grey: np.ndarray, reach: tuple[int, int]
+) -> tuple[float, np.ndarray, np.ndarray]:
+    """The best of those correlations, its shift in whole pixels (2,), and the detail that is there."""
+    found, window = correlations(tile, corner, grey, reach)
+    _, best, _, (x, y) = cv2.minMaxLoc(found)
     return best, np.array([x, y]) - reach, window[y : y + TILE, x : x + TILE]

@@ -118,8 +118,9 @@ class Preprocessing(LadiNode):
     def _check_drift(self, reference: Reference, pictures: dict[str, np.ndarray]) -> list[Reason]:
         drifts = reference.check(pictures)
         for drift in drifts:
-            level = DiagnosticStatus.WARN if drift.warning else DiagnosticStatus.OK
-            self.report(DiagnosticStatus.ERROR if drift.moved else level, str(drift), f"drift of {drift.camera}")
+            # Not an error, which would keep a PLC from starting the capture that clears it.
+            level = DiagnosticStatus.WARN if drift.moved or drift.warning else DiagnosticStatus.OK
+            self.report(level, str(drift), f"drift of {drift.camera}")
         if reference.content != self._published_reference:
             self._published_reference = reference.content
             self._references.publish(messages.document("reference", reference.content))

@@ -36,11 +36,20 @@ def taught(path=None, hides=2):
 
 
 @pytest.mark.parametrize("hides", [1, 2])
-@pytest.mark.parametrize(("shift", "roll"), [((2, 0), 0), ((0, -2), 0), ((-7, 7), 0), ((-55, 0), 0), ((0, 0), 1.5)])
+@pytest.mark.parametrize(("shift", "roll"), [((2, 0), 0), ((0, -2), 0), ((-7, 7), 0), ((55, 0), 0), ((0, 0), 1.5)])
 def test_a_knock_is_measured_and_only_that_camera_is_named(hides, shift, roll):
     left, right = taught(hides=hides).check(frames(scene(2), knocked(LEFT, shift, roll)))
     assert left.moved and not right.moved and left.reason.text.startswith("Camera left has moved by")
     assert float(left.text.split()[3]) == pytest.approx(np.hypot(*shift) or 9, rel=0.3)
+
+
+def test_a_grid_does_not_hide_a_knock_of_its_own_pitch():
+    grid = np.full_like(scene(0), 130)
+    grid[::16], grid[:, ::16] = 200, 200
+    grid[:20], grid[-20:], grid[:, :20], grid[:, -20:] = 20, 20, 20, 20
+    reference = Reference(RIG, None)
+    assert not any(drift.moved for _ in range(3) for drift in reference.check(frames(grid)))
+    assert reference.check(frames(grid, replace(LEFT, position=LEFT.position + (16 * 1.2, 0, 0))))[0].moved
 
 
 def test_drift_is_a_warning_before_it_holds():

@@ -86,7 +86,7 @@ def test_a_knocked_camera_is_named_even_after_a_restart(cell):
     assert reason.code == "camera_moved" and re.match(r"Camera left has moved by 1[0-2]\.\d mm", reason.text)
     cell.wait(
         lambda: any(
-            one.status[0].level == DiagnosticStatus.ERROR and "left has moved" in one.status[0].message
+            one.status[0].level == DiagnosticStatus.WARN and "left has moved" in one.status[0].message
             for one in cell.diagnostics
         )
     )
