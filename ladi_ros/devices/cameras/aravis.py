@@ -146,7 +146,11 @@ class AravisCamera:
             camera.gv_set_stream_options(aravis.GvStreamOption.PACKET_SOCKET_DISABLED)
         stream = camera.create_stream(None, None)
         if camera.is_gv_device():
-            stream.set_property("socket-buffer", aravis.GvStreamSocketBuffer.AUTO)
+            # A busy PC may not read a frame while it arrives. Aravis would give it up after a pause of 0.1 s, and its
+            # own size of buffer leaves no room for what the kernel adds to each packet.
+            stream.set_property("frame-retention", round(min(self.settings.timeout_s / 2, 5) * 1e6))
+            stream.set_property("socket-buffer", aravis.GvStreamSocketBuffer.FIXED)
+            stream.set_property("socket-buffer-size", 3 * camera.get_payload())
         for _ in range(2):
             stream.push_buffer(aravis.Buffer.new_allocate(camera.get_payload()))
         camera.start_acquisition()
