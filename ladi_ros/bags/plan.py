@@ -10,6 +10,8 @@ from ladi_ros.bags.frames import Frame, frame_sets
 from ladi_ros.bags.reading import Bag
 from ladi_ros.bags.recording import FORMAT_TOPIC, Job, Recording
 from ladi_ros.bags.topics import choose_cell, choose_topics, image_topics
+from ladi_ros.config.node_settings import PostprocessingSettings, SegmentationSettings
+from ladi_ros.config.settings import describe
 from ladi_ros.errors import LadiError, UsageError
 from ladi_ros.export.names import file_stem
 from ladi_ros.imaging.drift import reference_beside
@@ -108,13 +110,19 @@ class Plan:
                 "reference": str(self._folder / "reference"),
                 "max_drift_mm": self._recorded("max_drift_mm", time),
             }
-        margin = overrides.margin_mm
-        if margin is None:
-            margin = recording.parameter("postprocessing", "margin_mm", time)
+        margin = {} if overrides.margin_mm is None else {"margin_mm": overrides.margin_mm}
+        recipes = {"recipes": str(self._folder / "recipes"), "default_recipe": ""}
         return {
             "preprocessing": {"cameras": list(self.topics), **scale},
-            "postprocessing": {} if margin is None else {"margin_mm": margin},
+            "segmentation": self._all_recorded("segmentation", SegmentationSettings(), time) | recipes,
+            "postprocessing": self._all_recorded("postprocessing", PostprocessingSettings(), time) | margin,
         }
+
+    def _all_recorded(self, node: str, defaults: object, time: int) -> dict[str, Any]:
+        """The node's settings that the bag has and this release knows, but for paths."""
+        recorded = self._recording.in_force(f"parameters {node}", time) or {}
+        known = (name for name, default, _ in describe(defaults) if not isinstance(default, Path))
+        return {name: recorded[name] for name in known if name in recorded}
 
     def _recorded(self, setting: str, time: int = 0) -> Any:
         """One of preprocessing's settings, or its default."""

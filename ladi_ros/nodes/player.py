@@ -11,7 +11,7 @@ from ladi_ros.bags import command
 from ladi_ros.bags.plan import Shot
 from ladi_ros.bags.replaying import Inspected, NotInspected, Replay
 from ladi_ros.config.cell_file import write_cell_file
-from ladi_ros.errors import FAILED, INTERRUPTED, LadiError
+from ladi_ros.errors import FAILED, INTERRUPTED, READY, LadiError
 from ladi_ros.ros.client import Client
 from ladi_ros.ros.feeder import Feeder
 
@@ -20,19 +20,21 @@ NAMESPACE = "/playback"
 
 def write_config(words: Sequence[str], folder: Path) -> Path:
     """The parameter file for the nodes. `words` are the arguments of `ladi replay`."""
-    nodes = {**_prepare(words, folder).plan.parameters(), "segmentation": {"recipes": str(folder / "recipes")}}
-    return write_cell_file(folder / "playback.yaml", nodes)
+    return write_cell_file(folder / "playback.yaml", _prepare(words, folder).plan.parameters())
 
 
 def main() -> int:
-    """Arguments: the folder that write_config was given, then its words."""
+    """Arguments: a folder, then those of `ladi replay`. After --write-config, it only writes FOLDER/playback.yaml."""
     if len(arguments := remove_ros_args(sys.argv)[1:]) < 2:
         sys.exit("player: playback.launch.py starts this node; by hand, use `ladi replay`")
     folder = Path(arguments[0])
     try:
+        if arguments[0] == "--write-config":
+            write_config(arguments[2:], Path(arguments[1]))
+            return READY
         replay = _prepare(arguments[1:], folder)
         with Client(NAMESPACE) as client:
-            feeder = Feeder(client, list(replay.plan.topics), folder / "recipes")
+            feeder = Feeder(client, list(replay.plan.topics))
 
             def inspect(shot: Shot) -> Inspected:
                 if shot.parameters != replay.plan.parameters():

@@ -28,12 +28,11 @@ TIME_LIMIT_S = 600.0
 
 
 class Feeder:
-    """For nodes that are starting or running, with `recipes` as their folder of recipes."""
+    """For nodes that are starting or running with the parameters of the shots."""
 
-    def __init__(self, client: Client, cameras: Sequence[str], recipes: Path) -> None:
-        self._client, self._recipe_file = client, recipes / f"{RECIPE}.recipe"
-        self._recipe: Path | None = None
-        self._reference: Path | None = None
+    def __init__(self, client: Client, cameras: Sequence[str]) -> None:
+        self._client = client
+        self._copied: dict[Path, Path] = {}  # what each of the nodes' files was last copied from
         self._capture_id = ""
         self._heard: dict[type, Any] = {}
         node = client.node
@@ -59,12 +58,9 @@ class Feeder:
     def _send(self, shot: Shot) -> None:
         stamp = Time(nanoseconds=max(shot.job.stamp, 0)).to_msg()
         frames = {name: _image(frame, Header(stamp=stamp, frame_id=name)) for name, frame in shot.frames.items()}
-        if shot.recipe and shot.recipe != self._recipe:
-            write_whole(self._recipe_file, shot.recipe.read_bytes())
-            self._recipe = shot.recipe
-        if shot.reference and shot.reference != self._reference and "reference" in shot.parameters["preprocessing"]:
-            write_whole(Path(shot.parameters["preprocessing"]["reference"]), shot.reference.read_bytes())
-            self._reference = shot.reference
+        self._copy(shot.recipe, Path(shot.parameters["segmentation"]["recipes"], f"{RECIPE}.recipe"))
+        if reference := shot.parameters["preprocessing"].get("reference"):
+            self._copy(shot.reference, Path(reference))
         capture = messages.new_capture(stamp, hide_id=shot.stem, recipe=RECIPE if shot.recipe else "")
         self._capture_id, self._heard = capture.id, {}
         for name, frame in shot.frames.items():
@@ -73,6 +69,11 @@ class Feeder:
         self._client.call(Announce, "expect_frames", capture=capture, time_limit=TIME_LIMIT_S)
         for name in self._frames:
             self._frames[name].publish(frames.pop(name))
+
+    def _copy(self, source: Path | None, target: Path) -> None:
+        if source and source != self._copied.get(target):
+            write_whole(target, source.read_bytes())
+            self._copied[target] = source
 
     def _hear(self, message: TableImage | HideMap | Failure) -> None:
         if message.capture.id == self._capture_id:
@@ -91,11 +92,10 @@ def private_nodes(folder: Path) -> Iterator[Callable[[Shot], Inspected]]:
                 running.close()
                 # The namespace keeps us apart even from a cell that happens to use the same domain.
                 processes = running.enter_context(Processes(folder / "logs", f"replay_{os.getpid()}"))
-                given = {**shot.parameters, "segmentation": {"recipes": folder / "recipes"}}
                 for name in VISION:
-                    processes.start(name, given[name])
+                    processes.start(name, shot.parameters[name])
                 client = running.enter_context(Client(processes.namespace, processes.domain, processes.check))
-                feeder, parameters = Feeder(client, list(shot.frames), folder / "recipes"), shot.parameters
+                feeder, parameters = Feeder(client, list(shot.frames)), shot.parameters
             return feeder.inspect(shot)
 
         yield inspect

@@ -156,12 +156,13 @@ def test_each_capture_gets_the_documents_that_it_was_inspected_with(plan):
     assert "lacks the recipe 'lot'" in third.fault
 
 
-def test_flags_override_the_bag(plan):
+def test_flags_override_the_bag(plan, tmp_path):
     given = {"topics": [RIGHT], "mm_per_px": 0.5, "recipe": Path("mine.recipe"), "margin_mm": 3}
     (shot,) = plan(CELL + capture("a", 1, b"lot"), **given).shots()
     assert (shot.stem, shot.recipe, shot.recipe_name) == ("a", Path("mine.recipe"), "mine")
     assert shot.parameters == {
         "preprocessing": {"cameras": ["camera"], "mm_per_px": 0.5},
+        "segmentation": {"recipes": str(tmp_path / "recipes"), "default_recipe": ""},
         "postprocessing": {"margin_mm": 3},
     }
 
