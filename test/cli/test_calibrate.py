@@ -18,11 +18,12 @@ from ladi_ros.imaging.calibrating.detection import find_board
 from ladi_ros.imaging.calibrating.flat_field import flat_fields
 from ladi_ros.imaging.calibrating.lens_fit import fit_lens
 from ladi_ros.imaging.calibrating.table import Table, calibrate
-from ladi_ros.imaging.calibration import load_calibration
+from ladi_ros.imaging.calibration import load_calibration, save_calibration
 from ladi_ros.imaging.reading import read_image
 from ladi_ros.imaging.stitching import Stitcher
 
-PHOTOS = Path(__file__).parents[3] / "shared" / "data" / "calibration"
+ROOT = Path(__file__).parents[2]
+PHOTOS = ROOT.parent / "shared" / "data" / "calibration"
 real_photos = pytest.mark.skipif(not PHOTOS.exists(), reason="OpenCV's sample photos are not in ../shared")
 
 # A table of 3 x 2.5 m, with pixels nearly four times as coarse as a real one's, so that it renders quickly.
@@ -171,6 +172,21 @@ def test_capture_keeps_what_each_camera_can_use(session, tmp_path, capsys):
     capsys.readouterr()
     assert ladi("solve", folder.path, *SOLVE, "--out", tmp_path / "table.yaml") == 1
     assert "camera left has 1 views of the board lying, and needs 3" in capsys.readouterr().err
+
+
+def test_the_manuals_rehearsal_finds_the_true_cameras(tmp_path, monkeypatch, capsys):
+    """With pixels twice as coarse, to save time."""
+    pytest.importorskip("rclpy", reason="the doctor asks for ROS 2")
+    save_calibration(truth := simulated_calibration(size=(900, 700), mm_per_px=1.6), tmp_path / "truth.yaml")
+    (folder := tmp_path / "ladi/rehearsal").joinpath("cutter").mkdir(parents=True)
+    shipped = (ROOT / "config/rehearsal.yaml").read_text()
+    (folder / "cell.yaml").write_text(re.sub(r"package://\S+", str(tmp_path / "truth.yaml"), shipped))
+    monkeypatch.setenv("HOME", str(tmp_path))
+    monkeypatch.chdir(folder)
+    for line in re.findall(r"^ladi (.*)", (ROOT / "docs/commissioning.md").read_text().split("## Rehearsal")[1], re.M):
+        assert main(line.split()) == 0, (line, capsys.readouterr())
+    assert capsys.readouterr().out.count("ok     drift: camera") == 2
+    assert boards.errors_mm(truth, load_calibration("calibration.yaml")).max() < 0.5
 
 
 @real_photos

@@ -7,45 +7,24 @@ import numpy as np
 from scipy.spatial.transform import Rotation
 
 from ladi_ros.cli.calibration_folder import CalibrationFolder
-from ladi_ros.devices.cameras.rig import photograph
+from ladi_ros.devices.cameras.rig import photograph, photograph_board
 from ladi_ros.hide import Placement
 
 TABLE_COLOUR = (90, 140, 80)
 
 
 @cache
-def rays(lens):
-    """By OpenCV's model of the lens, where the code under test has its own."""
-    coarse = np.stack(np.meshgrid(*(np.arange(-1, length // 4 + 1) * 4 + 1.5 for length in lens.size)), axis=-1)
-    return cv2.resize(lens.rays(coarse)[..., :2].astype(np.float32), None, fx=4, fy=4)[4:-4, 4:-4].copy()
-
-
-@cache
-def texture(board, mm_per_px):
-    square_px = round(3 * board.square_mm / mm_per_px)
-    page = cv2.GaussianBlur(board.picture(square_px), (0, 0), 2)
-    a = board.margin_px(square_px) + square_px * np.array([1, board.rows - 1]) - 0.5
-    step = square_px / board.square_mm
-    to_page = np.array([[step, 0, a[0]], [0, -step, a[1]], [0, 0, 1]])
-    return cv2.cvtColor(cv2.convertScaleAbs(page, alpha=0.75, beta=20), cv2.COLOR_GRAY2BGR), to_page
-
-
-@cache
-def response(camera):
-    return photograph(camera, np.full((2, 2, 3), 255, np.uint8), Placement(1e4), 0)
+def bare_table(camera):
+    return photograph(camera, np.full((2, 2, 3), TABLE_COLOUR, np.uint8), Placement(1e4), 0)
 
 
 def render(camera, board, axes, a, rng):
     """`axes` are the board's x and y in the table's frame, as columns, and `a` is where its corner A is."""
-    page, to_page = texture(board, round(camera.position[2] / camera.lens.matrix[0, 0], 1))
-    to_camera = cv2.Rodrigues(camera.rotation)[0] @ np.column_stack([axes, a - camera.position])
-    where = cv2.perspectiveTransform(rays(camera.lens), to_page @ np.linalg.inv(to_camera))
-    return exposed(camera, cv2.remap(page, where, None, cv2.INTER_LINEAR, borderValue=TABLE_COLOUR), rng)
+    return noisy(photograph_board(camera, board, axes, a, bare_table(camera)), rng)
 
 
-def exposed(camera, picture, rng):
-    noise = rng.integers(0, 7, picture.shape, np.uint8)  # a standard deviation of 2 levels
-    return cv2.addWeighted(cv2.multiply(picture, response(camera), scale=1 / 255), 1, noise, 1, -3)
+def noisy(frame, rng):
+    return cv2.addWeighted(frame, 1, rng.integers(0, 7, frame.shape, np.uint8), 1, -3)  # 2 levels of deviation
 
 
 def lying_pose(board, centre, degrees, thickness, print_scale=(1, 1)):
@@ -73,7 +52,7 @@ def photograph_session(path, rig, board, seed=0, thickness=5.0, print_scale=(1.0
             if abs(share[0] * table[0] - camera.position[0]) < 0.7 * table[0] / len(rig.cameras):
                 save(name, f"lying-{number:02}", render(camera, board, axes, a, rng))
     for name, camera in rig.cameras.items():
-        save(name, "empty-01", exposed(camera, np.full((*camera.lens.size[::-1], 3), TABLE_COLOUR, np.uint8), rng))
+        save(name, "empty-01", noisy(bare_table(camera), rng))
         for number in range(tilted):
             heading = 2 * np.pi * number / tilted
             tilt = Rotation.from_rotvec(0.5 * np.array([np.cos(heading), np.sin(heading), 0]))

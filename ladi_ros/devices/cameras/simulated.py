@@ -2,6 +2,7 @@
 
 import re
 import zlib
+from functools import lru_cache
 
 import cv2
 import numpy as np
@@ -19,6 +20,7 @@ ASKEW = "askew"  # and one that starts so lies partly beyond it
 FAULTS_BY_ID = ("frozen", "knocked")  # and one that starts so meets that fault in the first camera
 BOARD_THICKNESS_MM = 5.0
 FRESH_NOISE = 200  # samples whose last bit is new in each exposure
+_bare_table = lru_cache(1)(render_table)  # every view of the board shows it
 
 
 def simulated_hide(
@@ -71,7 +73,7 @@ class SimulatedCamera:
     def _picture(self, scene: Scene, fault: str) -> np.ndarray:
         settings, optics = self.settings.simulated, self._optics
         if scene.board or scene.hide_id.startswith(EMPTY_TABLE):
-            picture = render_table(settings.seed, *_table(settings, optics))
+            picture = _bare_table(settings.seed, *_table(settings, optics)).copy()
         else:
             picture = simulated_hide(scene.hide_id, settings, optics).image
         picture = rig.under_lights(picture, (0.0,) if fault == "dark" else scene.light_levels)
