@@ -7,8 +7,8 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from ladi_ros.bags.expectation import Expectation, Verdict, junit_xml
-from ladi_ros.bags.plan import Overrides, Plan, Shot
+from ladi_ros.bags.expectation import CaptureResult, Expectation, junit_xml
+from ladi_ros.bags.plan import Overrides, Plan, RecordedCapture
 from ladi_ros.bags.reading import Bag
 from ladi_ros.bags.replaying import Inspected, Replay
 from ladi_ros.config.arguments import add_scale_arguments, number_between
@@ -59,36 +59,36 @@ def prepare(args: argparse.Namespace, folder: Path) -> Replay:
     return Replay(plan, args.out, expectation, args.tolerance_mm)
 
 
-def play(replay: Replay, inspect: Callable[[Shot], Inspected]) -> int:
+def play(replay: Replay, inspect: Callable[[RecordedCapture], Inspected]) -> int:
     bag = replay.plan.bag
     for file in sorted(bag.cut_short):
         _warn(f"{file} was not closed by its recorder; replaying what it holds")
-    verdicts = []
-    for verdict in replay.run(inspect):
-        verdicts.append(verdict)
-        _tell(verdict)
-    counts = Counter(verdict.status for verdict in verdicts)
-    differing = sum(bool(verdict.differences) for verdict in verdicts)
+    results = []
+    for result in replay.run(inspect):
+        results.append(result)
+        _tell(result)
+    counts = Counter(result.status for result in results)
+    differing = sum(bool(result.differences) for result in results)
     if not counts.keys() - {"skipped"}:
         raise LadiError(f"{bag.path} holds no whole capture to inspect")
     print(", ".join(f"{count} {status}" for status, count in counts.items()), f"-> {replay.out}")
     if replay.expectation:
-        write_whole(replay.out / JUNIT, junit_xml(bag.path.resolve().name, verdicts))
+        write_whole(replay.out / JUNIT, junit_xml(bag.path.resolve().name, results))
         if differing or not counts["failed"]:
-            finding = f"{differing} of {len(verdicts)} differ" if differing else "no difference"
+            finding = f"{differing} of {len(results)} differ" if differing else "no difference"
             print(f"{finding} from {replay.expectation.folder}, within {replay.tolerance_mm:g} mm")
     return FAILED if differing or counts["failed"] else HELD if counts["held"] else READY
 
 
-def _tell(verdict: Verdict) -> None:
-    if verdict.fault:
-        _warn(f"{verdict.name}: {verdict.status}: {verdict.fault}")
+def _tell(result: CaptureResult) -> None:
+    if result.fault:
+        _warn(f"{result.name}: {result.status}: {result.fault}")
         return
-    print(f"{verdict.name}: {verdict.status}", *verdict.reasons, sep="\n  ", flush=True)
-    for number, difference in enumerate(verdict.differences, 1):
+    print(f"{result.name}: {result.status}", *result.reasons, sep="\n  ", flush=True)
+    for number, difference in enumerate(result.differences, 1):
         print(f"  {number}. {difference}", flush=True)
-    if verdict.picture:
-        print(f"  drawn in {verdict.picture}", flush=True)
+    if result.picture:
+        print(f"  drawn in {result.picture}", flush=True)
 
 
 def _warn(text: str) -> None:

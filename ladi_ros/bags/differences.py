@@ -52,7 +52,7 @@ def compare(before: HideMap, now: HideMap, tolerance_mm: float) -> list[Differen
 
 
 def draw(differences: Sequence[Difference], now: HideMap, image: np.ndarray, placement: Placement) -> np.ndarray:
-    """Over the dimmed picture: earlier shapes thick and magenta, new ones thin and green, numbered as in the text."""
+    """Over the image (rows, columns, BGR), dimmed: earlier shapes magenta, new ones green, numbered as in the text."""
     canvas = reduced(image) // 2
     scale = np.array(canvas.shape[1::-1]) / image.shape[1::-1]
 

@@ -13,7 +13,7 @@ from ladi_ros.hide import HideMap
 
 
 @dataclass
-class Verdict:
+class CaptureResult:
     """How one capture fared."""
 
     name: str
@@ -59,19 +59,19 @@ class Expectation:
         return list(self._ids)
 
 
-def junit_xml(suite_name: str, verdicts: list[Verdict]) -> bytes:
+def junit_xml(suite_name: str, results: list[CaptureResult]) -> bytes:
     """A test case for each capture: a difference is a failure, and a capture with no result an error."""
     root = ElementTree.Element("testsuites")
-    suite = ElementTree.SubElement(root, "testsuite", name=_printable(suite_name), tests=str(len(verdicts)))
-    for verdict in verdicts:
-        names = {"classname": _printable(suite_name), "name": _printable(verdict.name)}
-        case = ElementTree.SubElement(suite, "testcase", names, time=f"{verdict.seconds:.3f}")
-        lines = [_printable(line) for line in (verdict.fault, *verdict.differences) if line]
+    suite = ElementTree.SubElement(root, "testsuite", name=_printable(suite_name), tests=str(len(results)))
+    for result in results:
+        names = {"classname": _printable(suite_name), "name": _printable(result.name)}
+        case = ElementTree.SubElement(suite, "testcase", names, time=f"{result.seconds:.3f}")
+        lines = [_printable(line) for line in (result.fault, *result.differences) if line]
         if lines:
-            tag = {"failed": "error", "skipped": "skipped"}.get(verdict.status, "failure")
+            tag = {"failed": "error", "skipped": "skipped"}.get(result.status, "failure")
             ElementTree.SubElement(case, tag, message="; ".join(lines)).text = "\n".join(lines)
-        if verdict.picture:  # GitLab and Jenkins show a file that is named so
-            ElementTree.SubElement(case, "system-out").text = f"[[ATTACHMENT|{_printable(str(verdict.picture))}]]"
+        if result.picture:  # GitLab and Jenkins show a file that is named so
+            ElementTree.SubElement(case, "system-out").text = f"[[ATTACHMENT|{_printable(str(result.picture))}]]"
     for count, tag in (("failures", "failure"), ("errors", "error"), ("skipped", "skipped")):
         suite.set(count, str(len(suite.findall(f"testcase/{tag}"))))
     ElementTree.indent(root)

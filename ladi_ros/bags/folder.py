@@ -42,15 +42,15 @@ class BagFolder:
         return f"{self.path.resolve().name.lstrip('.')}_{max(numbers, default=-1) + 1}"
 
     def list_files(self) -> None:
-        """Bring metadata.yaml up to date, while no file is being written. Torn files are mended first."""
+        """Bring metadata.yaml up to date, while no file is being written. Unfinished files are repaired first."""
         for file in in_order(list(self.path.glob("*.mcap"))):
             if file.name not in self._metadata["relative_file_paths"]:
-                tear = mcap_repair.find_tear(file)
-                if tear == len(mcap_repair.MAGIC):
+                length = mcap_repair.whole_length(file)
+                if length == len(mcap_repair.MAGIC):
                     file.unlink()
                     continue
-                if tear:
-                    mcap_repair.mend(file, tear)
+                if length:
+                    mcap_repair.repair(file, length)
                 self._list(file)
         write_whole(self.path / METADATA, yaml.safe_dump({INFORMATION: self._metadata}).encode())
 

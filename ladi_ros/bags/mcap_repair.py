@@ -1,4 +1,4 @@
-"""MCAP files that a kill or a power cut left without an end. Every record before the tear is whole."""
+"""MCAP files that a kill or a power cut left without an end. Every record before the cut is whole."""
 
 import io
 import os
@@ -12,7 +12,7 @@ FOOTER, DATA_END = 0x02, 0x0F
 ENDING = RECORD.pack(DATA_END, 4) + bytes(4) + RECORD.pack(FOOTER, 20) + bytes(20) + MAGIC  # says: no index
 
 
-def find_tear(path: Path) -> int | None:
+def whole_length(path: Path) -> int | None:
     """Where the last whole record ends, or None if the file is not cut short."""
     size = path.stat().st_size
     with path.open("rb") as file:
@@ -32,28 +32,28 @@ def find_tear(path: Path) -> int | None:
     return end
 
 
-def mend(path: Path, tear: int) -> None:
+def repair(path: Path, length: int) -> None:
     with path.open("r+b") as file:
-        file.truncate(tear)
-        file.seek(tear)
+        file.truncate(length)
+        file.seek(length)
         file.write(ENDING)
         file.flush()
         os.fsync(file.fileno())
 
 
-class Mended:
-    """A path that reads a file as if it were mended. The file is left alone: it may still be being written."""
+class RepairedPath:
+    """A path that reads a file as if it were repaired. The file is left alone: it may still be being written."""
 
-    def __init__(self, path: Path, tear: int) -> None:
-        self._path, self._tear = path, tear
+    def __init__(self, path: Path, length: int) -> None:
+        self._path, self._length = path, length
 
     def open(self, _mode: str) -> BinaryIO:
-        return io.BufferedReader(_MendedFile(self._path, self._tear))
+        return io.BufferedReader(_RepairedFile(self._path, self._length))
 
 
-class _MendedFile(io.RawIOBase):
-    def __init__(self, path: Path, tear: int) -> None:
-        self._file, self._tear = io.FileIO(path), tear
+class _RepairedFile(io.RawIOBase):
+    def __init__(self, path: Path, length: int) -> None:
+        self._file, self._length = io.FileIO(path), length
 
     def readable(self) -> bool:
         return True
@@ -67,14 +67,14 @@ class _MendedFile(io.RawIOBase):
 
     def seek(self, offset: int, whence: int = os.SEEK_SET) -> int:
         if whence == os.SEEK_END:
-            offset, whence = self._tear + len(ENDING) + offset, os.SEEK_SET
+            offset, whence = self._length + len(ENDING) + offset, os.SEEK_SET
         return self._file.seek(offset, whence)
 
     def readinto(self, buffer: Any) -> int:
         position = self._file.tell()
-        if position < self._tear:
-            return self._file.readinto(memoryview(buffer)[: self._tear - position])
-        rest = ENDING[position - self._tear :][: len(buffer)]
+        if position < self._length:
+            return self._file.readinto(memoryview(buffer)[: self._length - position])
+        rest = ENDING[position - self._length :][: len(buffer)]
         buffer[: len(rest)] = rest
         self._file.seek(position + len(rest))
         return len(rest)

@@ -31,7 +31,7 @@ class Overrides:
 
 
 @dataclass
-class Shot:
+class RecordedCapture:
     """A capture to replay or, if `fault` says why, one that cannot be."""
 
     job: Job
@@ -66,12 +66,12 @@ class Plan:
         self._stems: Counter[str] = Counter()
         self.jobs = recording.jobs
 
-    def shots(self) -> Iterator[Shot]:
+    def captures(self) -> Iterator[RecordedCapture]:
         """Every capture once. Pictures that were taken only to teach from are left out."""
         jobs: dict[int, deque[Job]] = defaultdict(deque)
         for recorded in self.jobs.values():
             jobs[recorded.stamp].append(recorded)
-        unfinished: Shot | None = None
+        unfinished: RecordedCapture | None = None
         announced = [job.stamp for job in self.jobs.values() if job.hide_id or job.image_only]
         limits = map(self._recorded, ("pairing_tolerance_s", "frame_timeout_s"))
         for frames in frame_sets(self.bag, self.topics, announced, *limits):
@@ -82,15 +82,15 @@ class Plan:
                 continue
             if unfinished:
                 yield unfinished
-            shot = self._shot(job, frames)
-            unfinished = shot if len(frames) < len(self.topics) else None
+            capture = self._capture(job, frames)
+            unfinished = capture if len(frames) < len(self.topics) else None
             if not unfinished:
-                yield shot
+                yield capture
         if unfinished:  # a kill may have come between two cameras' frames
             yield replace(unfinished, excused=unfinished.excused or bool(self.bag.cut_short))
         for job in (job for queue in jobs.values() for job in queue if not job.image_only):
-            shot = self._shot(job, {})
-            yield replace(shot, excused=shot.excused or bool(self.bag.cut_short))
+            capture = self._capture(job, {})
+            yield replace(capture, excused=capture.excused or bool(self.bag.cut_short))
 
     def parameters(self, job: Job | None = None) -> dict[str, dict[str, Any]]:
         """By node. Only what decides a result is taken from the bag: never a path, and no device's settings."""
@@ -133,21 +133,22 @@ class Plan:
         recipe = self._recording.parameter("segmentation", "default_recipe", frame.message.time)
         return Job("", frame.stamp, frame.message.time, recipe=recipe or "")
 
-    def _shot(self, job: Job, frames: dict[str, Frame]) -> Shot:
+    def _capture(self, job: Job, frames: dict[str, Frame]) -> RecordedCapture:
         name = file_stem(job.hide_id or f"frame-{job.stamp // 10**9}-{job.stamp % 10**9:09}")
         self._stems[name] += 1
-        shot = Shot(job, name if self._stems[name] == 1 else f"{name}~{self._stems[name]}", excused=bool(job.failure))
+        stem = name if self._stems[name] == 1 else f"{name}~{self._stems[name]}"
+        capture = RecordedCapture(job, stem, excused=bool(job.failure))
         try:
             if missing := [topic for camera, topic in self.topics.items() if camera not in frames]:
                 raise LadiError(f"the bag has no frame for it on {' or '.join(missing)}")
             if faults := [frame.fault for frame in frames.values() if frame.fault]:
                 raise LadiError(faults[0])
-            shot.frames, shot.parameters, shot.recipe = frames, self.parameters(job), self._recipe(job)
-            shot.reference = self._reference(job)
-            shot.recipe_name = self._overrides.recipe.stem if self._overrides.recipe else job.recipe
+            capture.frames, capture.parameters, capture.recipe = frames, self.parameters(job), self._recipe(job)
+            capture.reference = self._reference(job)
+            capture.recipe_name = self._overrides.recipe.stem if self._overrides.recipe else job.recipe
         except LadiError as error:
-            shot.fault = str(error)
-        return shot
+            capture.fault = str(error)
+        return capture
 
     def _reference(self, job: Job) -> Path | None:
         beside = self._overrides.calibration and reference_beside(self._overrides.calibration)

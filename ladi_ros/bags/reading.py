@@ -96,15 +96,15 @@ class Bag:
             yield reader
 
     def _mcap(self, file: Path, plain: Path) -> McapReader | None:
-        tear = mcap_repair.find_tear(plain)
-        if tear is None:
+        length = mcap_repair.whole_length(plain)
+        if length is None:
             return McapReader(plain)
         if file in self._finished:
             self.faults[file] = f"{file} has lost its end since it was recorded"
         else:
             self.cut_short.add(file)
-        mended: Any = mcap_repair.Mended(plain, tear)
-        return McapReader(mended) if tear > len(mcap_repair.MAGIC) else None
+        repaired: Any = mcap_repair.RepairedPath(plain, length)
+        return McapReader(repaired) if length > len(mcap_repair.MAGIC) else None
 
     def _sqlite(self, file: Path, plain: Path) -> SqliteReader:
         journal = plain.with_name(f"{plain.name}-wal")

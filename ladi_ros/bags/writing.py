@@ -70,7 +70,10 @@ class BagWriter:
                 self._start_file()
             self._append(topic, raw)
         except OSError:
-            writer, self._writer = self._writer, None  # its file is cut short, and mended when the next one is finished
+            writer, self._writer = (
+                self._writer,
+                None,
+            )  # its file is cut short, and repaired after the next one
             if writer:
                 writer.abort()
             raise

@@ -45,8 +45,8 @@ class Findings:
     def __init__(self) -> None:
         self.faults = 0
 
-    def say(self, verdict: str, subject: str, text: str) -> None:
-        print(f"{verdict:5}  {subject}: {text}", flush=True)
+    def say(self, level: str, subject: str, text: str) -> None:
+        print(f"{level:5}  {subject}: {text}", flush=True)
 
     def fault(self, subject: str, text: str, cure: str) -> None:
         self.faults += 1

@@ -42,10 +42,11 @@ class CameraCalibration:
         return cv2.Rodrigues(self.rotation)[0]
 
     def to_own_frame(self, points: np.ndarray, z: float) -> np.ndarray:
+        """Points (..., 2) of the table at height z, along the camera's axes (..., 3). All in millimetres."""
         return (np.concatenate([points, np.full((*points.shape[:-1], 1), z)], axis=-1) - self.position) @ self._turn.T
 
     def to_pixels(self, points: np.ndarray, z: float) -> np.ndarray:
-        """Where points (..., 2) at height z appear. Those far outside the view give (-1e4, -1e4)."""
+        """The x and y at which points (..., 2) at height z, in mm, appear. Far outside the view, both are -1e4."""
         local = self.to_own_frame(points, z)
         # Well beyond the picture the distortion polynomial folds back into it.
         widest = 1.05 * np.linalg.norm(self.lens.rays(self.lens.border())[:, :2], axis=1).max()
@@ -53,7 +54,7 @@ class CameraCalibration:
         return np.where(in_view[..., None], np.nan_to_num(self.lens.project(local)).clip(-1e4, 1e5), -1e4)
 
     def to_table(self, pixels: np.ndarray, z: float) -> np.ndarray:
-        """The points at height z that pixels (..., 2) show."""
+        """The points (..., 2) at height z, in mm, that pixels (..., 2) of x and y show."""
         rays = self.lens.rays(pixels) @ self._turn
         return self.position[:2] + rays[..., :2] * (z - self.position[2]) / rays[..., 2:]
 

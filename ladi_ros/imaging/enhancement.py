@@ -16,13 +16,14 @@ _CONTRAST = np.rint(255 * (_LEVELS - 0.25 * np.sin(2 * np.pi * _LEVELS) / (2 * n
 
 
 def enhance(image: np.ndarray) -> np.ndarray:
+    """From and to (rows, columns, BGR) of uint8."""
     for _, picture in enhancement_steps(image):
         image = picture
     return image
 
 
 def enhancement_steps(image: np.ndarray) -> Iterator[tuple[str, np.ndarray]]:
-    """Each picture of the chain with its name, made only when asked for."""
+    """Each picture of the chain with its name, made when asked for. The first three are (rows, columns) of green."""
     yield "green", (picture := cv2.extractChannel(image, _GREEN))
     yield "green denoised", (picture := cv2.medianBlur(picture, 3))
     yield "green enhanced", (picture := cv2.LUT(picture, _CONTRAST))

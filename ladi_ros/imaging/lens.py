@@ -36,7 +36,7 @@ class Lens:
         return np.append(ideal.reshape(-1, 2), np.ones((len(ideal), 1)), axis=1).reshape(*np.shape(pixels)[:-1], 3)
 
     def border(self) -> np.ndarray:
-        """Pixels all round the edge of the picture, in order."""
+        """Pixels (64, 2) of x and y all round the edge of the picture, in order."""
         along, ones = np.linspace(0, 1, 16, endpoint=False), np.ones(16)
         sides = [(along, 0 * ones), (ones, along), (1 - along, ones), (0 * ones, 1 - along)]
         return np.concatenate([np.column_stack(side) for side in sides]) * (np.array(self.size) - 1)

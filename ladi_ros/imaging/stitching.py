@@ -55,10 +55,11 @@ class Stitcher:
         add_warped(np.zeros((2, 2, 3), np.uint8), np.ones((2, 5, 2), np.float32), np.zeros((1, 1, 3), np.uint8), 0, 1)
 
     def stitch(self, frames: Mapping[str, np.ndarray]) -> np.ndarray:
+        """The table image from each camera's frame. All are (rows, columns, BGR) of uint8."""
         for name, camera in self.calibration.cameras.items():
             if name not in frames:
                 raise LadiError(f"no frame from camera {name}")
-            check_size(name, camera, frames[name])
+            _check_size(name, camera, frames[name])
         self._check_overlaps(frames)
         whole = {name: np.ascontiguousarray(frames[name]) for name in self._grids}
         table = np.empty((*self.calibration.size[::-1], 3), np.uint8)
@@ -73,7 +74,7 @@ class Stitcher:
         return table
 
     def table_image(self, image: np.ndarray) -> np.ndarray:
-        """From one picture: the frame of a table's only camera, or a table image that was stitched before."""
+        """From one picture (rows, columns, BGR): the only camera's frame, or a table image that was stitched before."""
         size, cameras = image.shape[1::-1], self.calibration.cameras
         if len(cameras) == 1 and (size != self.calibration.size or size == next(iter(cameras.values())).lens.size):
             return self.stitch(dict.fromkeys(cameras, image))
@@ -98,7 +99,7 @@ class Stitcher:
                 )
 
 
-def check_size(name: str, camera: CameraCalibration, frame: np.ndarray) -> None:
+def _check_size(name: str, camera: CameraCalibration, frame: np.ndarray) -> None:
     if frame.shape != (*camera.lens.size[::-1], 3) or frame.dtype != np.uint8:
         raise LadiError(
             f"camera {name} gives {frame.shape[1]} x {frame.shape[0]} pixels, "

@@ -12,7 +12,7 @@ _compiled = numba.njit(cache=True, nogil=True, fastmath=True)
 
 
 def add_warped(frame: np.ndarray, grid: np.ndarray, table: np.ndarray, top: int, bottom: int) -> None:
-    """Add a frame's share to some rows of the table image. Other threads can run meanwhile.
+    """Add a frame's share to some rows of the table image. Both are (rows, columns, BGR) of uint8.
 
     `grid` is (rows, 5, columns): for every CELL-th pixel of the table image, its x and y in the frame, and three gains.
     """

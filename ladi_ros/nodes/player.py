@@ -8,7 +8,7 @@ from pathlib import Path
 from rclpy.utilities import remove_ros_args
 
 from ladi_ros.bags import command
-from ladi_ros.bags.plan import Shot
+from ladi_ros.bags.plan import RecordedCapture
 from ladi_ros.bags.replaying import Inspected, NotInspected, Replay
 from ladi_ros.config.cell_file import write_cell_file
 from ladi_ros.errors import FAILED, INTERRUPTED, READY, LadiError
@@ -36,10 +36,10 @@ def main() -> int:
         with Client(NAMESPACE) as client:
             feeder = Feeder(client, list(replay.plan.topics))
 
-            def inspect(shot: Shot) -> Inspected:
-                if shot.parameters != replay.plan.parameters():
+            def inspect(recorded: RecordedCapture) -> Inspected:
+                if recorded.parameters != replay.plan.parameters():
                     raise NotInspected("the cell's setup had changed by then, which only `ladi replay` can follow")
-                return feeder.inspect(shot)
+                return feeder.inspect(recorded)
 
             return command.play(replay, inspect)
     except (LadiError, OSError) as error:

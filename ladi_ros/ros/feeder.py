@@ -11,7 +11,7 @@ from sensor_msgs.msg import CameraInfo, Image
 from std_msgs.msg import Header
 
 from ladi_ros.bags.frames import Frame
-from ladi_ros.bags.plan import Shot
+from ladi_ros.bags.plan import RecordedCapture
 from ladi_ros.bags.replaying import Inspected, NotInspected
 from ladi_ros.bags.topics import IMAGE
 from ladi_ros.config.nodes import VISION
@@ -28,7 +28,7 @@ TIME_LIMIT_S = 600.0
 
 
 class Feeder:
-    """For nodes that are starting or running with the parameters of the shots."""
+    """For nodes that are starting or running with the parameters of the captures."""
 
     def __init__(self, client: Client, cameras: Sequence[str]) -> None:
         self._client = client
@@ -45,25 +45,25 @@ class Feeder:
         if node.count_publishers("table") > 1:
             raise LadiError(f"other nodes are at work in {node.get_namespace()}; use another ROS_DOMAIN_ID")
 
-    def inspect(self, shot: Shot) -> Inspected:
-        self._send(shot)
+    def inspect(self, recorded: RecordedCapture) -> Inspected:
+        self._send(recorded)
         heard = self._heard
-        self._client.wait(lambda: Failure in heard or len(heard) == 2, f"the result of {shot.stem}", TIME_LIMIT_S)
+        self._client.wait(lambda: Failure in heard or len(heard) == 2, f"the result of {recorded.stem}", TIME_LIMIT_S)
         if Failure in heard:
             raise NotInspected(f"{heard[Failure].stage}: {heard[Failure].text}")
         table = heard.pop(TableImage)
         placement = messages.placement_from_message(table.placement)
         return Inspected(messages.hide_map_from_message(heard[HideMap]), images.to_bgr(table.image), placement)
 
-    def _send(self, shot: Shot) -> None:
-        stamp = Time(nanoseconds=max(shot.job.stamp, 0)).to_msg()
-        frames = {name: _image(frame, Header(stamp=stamp, frame_id=name)) for name, frame in shot.frames.items()}
-        self._copy(shot.recipe, Path(shot.parameters["segmentation"]["recipes"], f"{RECIPE}.recipe"))
-        if reference := shot.parameters["preprocessing"].get("reference"):
-            self._copy(shot.reference, Path(reference))
-        capture = messages.new_capture(stamp, hide_id=shot.stem, recipe=RECIPE if shot.recipe else "")
+    def _send(self, recorded: RecordedCapture) -> None:
+        stamp = Time(nanoseconds=max(recorded.job.stamp, 0)).to_msg()
+        frames = {name: _image(frame, Header(stamp=stamp, frame_id=name)) for name, frame in recorded.frames.items()}
+        self._copy(recorded.recipe, Path(recorded.parameters["segmentation"]["recipes"], f"{RECIPE}.recipe"))
+        if reference := recorded.parameters["preprocessing"].get("reference"):
+            self._copy(recorded.reference, Path(reference))
+        capture = messages.new_capture(stamp, hide_id=recorded.stem, recipe=RECIPE if recorded.recipe else "")
         self._capture_id, self._heard = capture.id, {}
-        for name, frame in shot.frames.items():
+        for name, frame in recorded.frames.items():
             if frame.info:
                 self._infos[name].publish(frame.info.raw)
         self._client.call(Announce, "expect_frames", capture=capture, time_limit=TIME_LIMIT_S)
@@ -81,22 +81,22 @@ class Feeder:
 
 
 @contextmanager
-def private_nodes(folder: Path) -> Iterator[Callable[[Shot], Inspected]]:
+def private_nodes(folder: Path) -> Iterator[Callable[[RecordedCapture], Inspected]]:
     """Inspect with nodes of our own on a private domain. They start anew where the recorded cell's setup changed."""
     feeder, parameters = None, None
     with ExitStack() as running:
 
-        def inspect(shot: Shot) -> Inspected:
+        def inspect(recorded: RecordedCapture) -> Inspected:
             nonlocal feeder, parameters
-            if feeder is None or shot.parameters != parameters:
+            if feeder is None or recorded.parameters != parameters:
                 running.close()
                 # The namespace keeps us apart even from a cell that happens to use the same domain.
                 processes = running.enter_context(Processes(folder / "logs", f"replay_{os.getpid()}"))
                 for name in VISION:
-                    processes.start(name, shot.parameters[name])
+                    processes.start(name, recorded.parameters[name])
                 client = running.enter_context(Client(processes.namespace, processes.domain, processes.check))
-                feeder, parameters = Feeder(client, list(shot.frames)), shot.parameters
-            return feeder.inspect(shot)
+                feeder, parameters = Feeder(client, list(recorded.frames)), recorded.parameters
+            return feeder.inspect(recorded)
 
         yield inspect
 

@@ -86,7 +86,7 @@ def test_one_of_two_cells_in_a_bag_is_chosen_by_its_namespace(plan):
 
 
 def test_equal_and_close_stamps_each_get_a_name(plan):
-    shots = plan([("/x", compressed(image().data, time)) for time in (0, 0, 1, 0)], mm_per_px=1).shots()
+    shots = plan([("/x", compressed(image().data, time)) for time in (0, 0, 1, 0)], mm_per_px=1).captures()
     zero = "frame-0-000000000"
     assert [shot.stem for shot in shots] == [zero, f"{zero}~2", "frame-0-000000001", f"{zero}~3"]
 
@@ -103,7 +103,7 @@ def test_frames_pair_with_their_own_partners_and_a_lost_one_is_named(plan, seed,
         for topic, frame in rng.sample(pair(time), 2)
         if lost.get(time) != topic  # that camera's frame never came
     ]
-    shots = list(plan(messages, **PAIR).shots())
+    shots = list(plan(messages, **PAIR).captures())
     assert [shot.job.stamp for shot in shots] == times
     for shot in shots:
         if shot.job.stamp in lost:
@@ -119,13 +119,13 @@ def test_frames_pair_with_their_own_partners_and_a_lost_one_is_named(plan, seed,
 )
 def test_a_lost_frame_is_not_made_up_for_by_a_repeated_stamp(plan, arrivals, whole):
     messages = [({"L": LEFT, "R": RIGHT}[one[0]], image(time=int(one[1]) * SECOND)) for one in arrivals.split()]
-    assert [not shot.fault for shot in plan(messages, **PAIR).shots()] == whole
+    assert [not shot.fault for shot in plan(messages, **PAIR).captures()] == whole
 
 
 def test_cameras_whose_stamps_differ_a_little_are_paired(plan):
     times = [number * SECOND for number in range(3)]
     messages = [one for time in times for one in ((LEFT, image(time=time)), (RIGHT, image(time=time + 10**7)))]
-    assert [(len(shot.frames), shot.job.stamp) for shot in plan(messages, **PAIR).shots()] == [(2, t) for t in times]
+    assert [(len(shot.frames), shot.job.stamp) for shot in plan(messages, **PAIR).captures()] == [(2, t) for t in times]
 
 
 def capture(name, time, recipe, calibration=b"first", **fields):
@@ -145,7 +145,7 @@ def test_each_capture_gets_the_documents_that_it_was_inspected_with(plan):
         *capture("b", 3 * SECOND, b"new", b"second"),
         *capture("c", 4 * SECOND, b"never recorded"),
     ]
-    first, second, third = plan(messages).shots()
+    first, second, third = plan(messages).captures()
     for shot, stem, recipe, calibration, margin in (
         (first, "a%2F1", b"old", b"first", 0),
         (second, "b", b"new", b"second", 5),
@@ -158,7 +158,7 @@ def test_each_capture_gets_the_documents_that_it_was_inspected_with(plan):
 
 def test_flags_override_the_bag(plan, tmp_path):
     given = {"topics": [RIGHT], "mm_per_px": 0.5, "recipe": Path("mine.recipe"), "margin_mm": 3}
-    (shot,) = plan(CELL + capture("a", 1, b"lot"), **given).shots()
+    (shot,) = plan(CELL + capture("a", 1, b"lot"), **given).captures()
     assert (shot.stem, shot.recipe, shot.recipe_name) == ("a", Path("mine.recipe"), "mine")
     assert shot.parameters == {
         "preprocessing": {"cameras": ["camera"], "mm_per_px": 0.5},
@@ -169,5 +169,5 @@ def test_flags_override_the_bag(plan, tmp_path):
 
 def test_a_capture_without_frames_is_a_fault_unless_the_cell_failed_it_too(plan):
     events = [("/hide_map", event("HideMap", "a", 1)), ("/failure", event("Failure", "b", 2, failure="no light"))]
-    shots = plan(CELL + events + pair(SECOND)).shots()
+    shots = plan(CELL + events + pair(SECOND)).captures()
     assert [(bool(shot.fault), shot.excused) for shot in shots] == [(False, False), (True, False), (True, True)]

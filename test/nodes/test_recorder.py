@@ -35,7 +35,7 @@ def test_a_kill_loses_nothing_that_was_written_and_a_restart_goes_on(graph, tmp_
         graph.wait(lambda value=value: value in recorded(bag) or publisher.publish(frame(value)))
     graph.wait(lambda: Bag(bag).counts["/parameters"] == 2)
     graph.kill("recorder")
-    shots = list(Plan(Bag(bag), Overrides(), tmp_path / "documents").shots())
+    shots = list(Plan(Bag(bag), Overrides(), tmp_path / "documents").captures())
     assert {shot.job.stamp for shot in shots if shot.frames} == {10**9, 2 * 10**9}
     assert shots[0].parameters["preprocessing"]["mm_per_px"] == 0.7
 

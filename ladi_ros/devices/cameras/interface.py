@@ -17,10 +17,11 @@ class CameraFault(LadiError):
 
 @dataclass(frozen=True, eq=False)
 class Frame:
-    pixels: np.ndarray
+    pixels: np.ndarray  # (rows, columns) or (rows, columns, 3) of uint8
     encoding: str = "bgr8"  # as in sensor_msgs/Image
 
     def to_bgr(self) -> np.ndarray:
+        """(rows, columns, BGR) of uint8."""
         if self.encoding == "bgr8":
             return self.pixels
         source = self.encoding.removesuffix("8").upper().replace("BAYER_", "Bayer").replace("MONO", "GRAY")

@@ -82,7 +82,7 @@ def held_board(board: Board, camera: CameraCalibration, number: int) -> tuple[np
 
 
 def under_lights(picture: np.ndarray, levels: Sequence[float]) -> np.ndarray:
-    """The panels hang in two rows, channel 1 at the top left. With all at full, the picture is as it was."""
+    """A picture (rows, columns, BGR) under two rows of panels at levels from 0 to 1, channel 1 at the top left."""
     if min(levels) >= 1:
         return picture
     per_row = -(-len(levels) // 2)

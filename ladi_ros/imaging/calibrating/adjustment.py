@@ -33,7 +33,7 @@ class Views:
 
 
 def lay(corners: np.ndarray, b: np.ndarray, measured: np.ndarray) -> np.ndarray:
-    """Where a board's corners lie on the table, if its A and B are as near as can be to the measured pair."""
+    """Where corners (n, 2) lie on the table, in mm, if A and B are as near as can be to the measured pair (2, 2)."""
     return _laid(corners, _lying_pose(b, measured))
 
 
@@ -66,7 +66,7 @@ class Adjustment:
         self._covariance = inverse * max(1.0, float(np.mean(fit.fun**2)))
 
     def doubt_px(self, name: str, points: np.ndarray) -> np.ndarray:
-        """The standard deviation of where the camera is thought to see points (n, 2) of the table."""
+        """The standard deviations (n,) of where the camera is thought to see points (n, 2) of the table, in mm."""
         index = list(self.cameras).index(name)
         own = slice(index * PER_CAMERA, (index + 1) * PER_CAMERA)
         covariance, vector, size = self._covariance[own, own], self._vectors[index], self._sizes[index]

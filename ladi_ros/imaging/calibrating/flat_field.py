@@ -22,7 +22,7 @@ MOST_OUTLIERS = 0.04
 def flat_fields(
     cameras: Mapping[str, CameraCalibration], empty: Mapping[str, np.ndarray], area: np.ndarray
 ) -> dict[str, np.ndarray]:
-    """`area` holds the table's bottom-left and top-right corners. What a camera sees beyond them is ignored."""
+    """Gains (NODES, NODES, BGR) from each camera's frame, within `area` (2, 2): bottom left and top right, in mm."""
     fits = {name: _fit(name, camera, empty[name], area) for name, camera in cameras.items()}
     mean_colour = np.mean([colour for _, colour in fits.values()], axis=0)
     nodes = _terms(*np.meshgrid(*[np.linspace(-1, 1, NODES)] * 2))

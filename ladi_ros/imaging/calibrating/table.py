@@ -57,7 +57,7 @@ class Result:
 
 
 def calibrate(board: Board, views: Mapping[str, Views], points: Mapping[str, np.ndarray], table: Table) -> Result:
-    """The geometry. `points` has the cutter's coordinates of A and B for each lying view."""
+    """The geometry. `points` has the cutter's coordinates (2, 2) of A and B for each lying view, in mm."""
     _check_views(board, views, points)
     points = {view.name: points[view.name] for seen in views.values() for view in seen.lying}
     fit = Adjustment(board, views, points, table.board_thickness_mm)
@@ -82,7 +82,7 @@ def calibrate(board: Board, views: Mapping[str, Views], points: Mapping[str, np.
 
 
 def with_flat_fields(calibration: Calibration, empty: Mapping[str, np.ndarray], table: Table) -> Calibration:
-    """Also makes sure that the cameras see the whole area, and agree on it."""
+    """From frames (rows, columns, BGR). It also makes sure that the cameras see the whole area, and agree on it."""
     gains = flat_fields(calibration.cameras, empty, table.area)
     cameras = {name: replace(camera, flat_field=gains[name]) for name, camera in calibration.cameras.items()}
     calibration = replace(calibration, cameras=cameras)
@@ -91,6 +91,7 @@ def with_flat_fields(calibration: Calibration, empty: Mapping[str, np.ndarray], 
 
 
 def check_points(board: Board, name: str, pair: np.ndarray) -> None:
+    """`pair` (2, 2) has the cutter's coordinates of A and B, in mm."""
     if not board.has_a_top:
         raise LadiError(
             "this chessboard looks the same after half a turn; use odd columns and even rows, or the reverse"
