@@ -21,6 +21,7 @@ ALIKE_EDGE = 0.85  # correlation: one edge is much like another
 LEAST_SHARE = 0.25  # of the landmarks that were found must agree, since those found by chance scatter
 LARGEST_PITCH_MM = 55.0
 UNIQUE = 0.85  # a landmark that correlates better with another place is part of a pattern
+FAINT = 2.0  # grey levels of detail
 TRIALS = 400
 
 
@@ -93,7 +94,26 @@ class Landmarks:
             far = self._fit(grey, FAR)
             if far.drift_mm > 0.6 * NEAR.reach_mm and far.support > 2 * max(motion.support, LEAST_SUPPORT):
                 return far
-        return motion if motion.support >= LEAST_SUPPORT * (1 if self.confirmed else 2) else None
+        if motion.support >= LEAST_SUPPORT * (1 if self.confirmed else 2):
+            return motion
+        return self._all_together(grey) if self.confirmed else None
+
+    def _all_together(self, grey: np.ndarray) -> Motion | None:
+        """In dim light no tile of a faint texture is found alone, but their sum still peaks. Good to a pixel.
+
+        Not where clear landmarks are missing: the sensor's own pattern peaks too, and never moves.
+        """
+        if self._only(self.pixels.std(axis=(1, 2)) > FAINT).support >= LEAST_SUPPORT:
+            return None
+        textured = [number for number, (ways, _) in enumerate(self._gradients) if len(ways) == 2]
+        reach = 8
+        total = np.zeros((2 * reach + 1,) * 2)
+        for number in textured:
+            total += tiles.correlations(self.pixels[number], self.corners[number], grey, (reach, reach))[0]
+        if total.max() <= 0.5 * np.sqrt(len(textured)):  # five standard deviations of noise
+            return None
+        pixels = np.hypot(*(np.array(np.unravel_index(total.argmax(), total.shape)) - reach))
+        return Motion(pixels * self.mm_per_px * tiles.reduction(self.mm_per_px), LEAST_SUPPORT, np.array(textured))
 
     def _only(self, chosen: np.ndarray | slice) -> "Landmarks":
         return replace(self, corners=self.corners[chosen], pixels=self.pixels[chosen], repeats=self.repeats[chosen])

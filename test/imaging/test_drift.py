@@ -52,6 +52,18 @@ def test_a_grid_does_not_hide_a_knock_of_its_own_pitch():
     assert reference.check(frames(grid, replace(LEFT, position=LEFT.position + (16 * 1.2, 0, 0))))[0].moved
 
 
+def test_a_faint_table_is_still_watched_in_dim_light():
+    rng = np.random.default_rng(0)
+    felt = cv2.GaussianBlur(rng.normal(80, 9, scene(0).shape[:2]), (0, 0), 1).astype(np.uint8)
+
+    def moved(light, left=LEFT):
+        frame = frames(np.dstack([felt] * 3), left)["left"]
+        return reference.check({"left": (frame * light + rng.normal(20, 3, frame.shape)).astype(np.uint8)})[0].moved
+
+    reference = Reference(RIG, None)
+    assert [moved(1), moved(1), moved(0.05), moved(0.05, knocked(LEFT, (4, 0)))] == [False, False, False, True]
+
+
 def test_drift_is_a_warning_before_it_holds():
     left, right = taught().check(frames(scene(2), knocked(LEFT, (0.65, 0))))
     assert (left.moved, left.warning, right.warning) == (False, True, False)
