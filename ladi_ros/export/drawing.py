@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 import shapely
 
-from ladi_ros.export.profile import DIRECTIONS, Profile
+from ladi_ros.export.profile import Profile
 from ladi_ros.export.simplify import Simplifier
 from ladi_ros.export.style import HOLE, OUTLINE, Colour, grade_colour
 from ladi_ros.hide import HideMap
@@ -18,13 +18,13 @@ class Layer:
     name: str
     pen: int
     colour: Colour
-    rings: list[np.ndarray]  # millimetres, anticlockwise, the first corner not repeated
+    rings: list[np.ndarray]  # each (corners, 2) in millimetres, anticlockwise, the first corner not repeated
 
 
 def layers(hide_map: HideMap, profile: Profile, grid_mm: float) -> list[Layer]:
     """The outline, the holes, then the zones from the worst grade on. A layer with no rings is left out."""
     simplifier = Simplifier(profile.tolerance_mm, profile.shortest_segment_mm, grid_mm)
-    origin, axes = (profile.origin_x_mm, profile.origin_y_mm), [DIRECTIONS[profile.x_axis], DIRECTIONS[profile.y_axis]]
+    origin, axes = (profile.origin_x_mm, profile.origin_y_mm), profile.axes
 
     def placed(shapes: Iterable[shapely.Polygon]) -> list[shapely.Polygon]:
         moved = shapely.transform(list(shapes), lambda xy: (xy - origin) @ np.transpose(axes))

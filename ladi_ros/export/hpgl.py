@@ -1,4 +1,4 @@
-"""HP-GL: a pen a layer, in plotter units of 0.025 mm."""
+"""HP-GL: a pen a layer, in whole plotter units."""
 
 import numpy as np
 
@@ -6,16 +6,14 @@ from ladi_ros.export.drawing import layers
 from ladi_ros.export.profile import Profile
 from ladi_ros.hide import HideMap
 
-GRID_MM = 0.025
-
 
 def to_hpgl(hide_map: HideMap, profile: Profile) -> bytes:
     """Unless the profile says tool_down, the head only travels along the rings."""
     move = "PD" if profile.tool_down else "PU"
     lines = ["IN;", "PA;"]
-    for layer in layers(hide_map, profile, GRID_MM):
+    for layer in layers(hide_map, profile, profile.hpgl_unit_mm):
         lines.append(f"SP{layer.pen};")
         for ring in layer.rings:
-            first, *others = (f"{x},{y};" for x, y in np.rint(ring / GRID_MM).astype(int).tolist())
+            first, *others = (f"{x},{y};" for x, y in np.rint(ring / profile.hpgl_unit_mm).astype(int).tolist())
             lines += [f"PU{first}", *(move + corner for corner in (*others, first)), "PU;"]
     return "\n".join([*lines, profile.hpgl_end, ""]).encode("ascii")

@@ -1,6 +1,9 @@
+import io
+import re
 from dataclasses import replace
 from pathlib import Path
 
+import dxfgrabber
 import ezdxf
 import numpy as np
 import pytest
@@ -150,6 +153,7 @@ def test_no_profile_lowers_a_tool_unless_told_to(profile):
         ({"defect_pens": [3, 1]}, "read as leather"),
         ({"hole_layer": "a\n0\nEOF"}, "layer name"),
         ({"hole_layer": "two words", "dxf_version": "R12"}, "R12"),
+        ({"dxf_version": "ASTM", "outline_layer": "1", "hole_layer": "2"}, "ASTM needs"),
         ({"units": "feet"}, "units must be one of"),
         ({"tolerance": 1}, "did you mean tolerance_mm"),
     ],
@@ -163,3 +167,40 @@ def test_an_empty_profile_is_not_the_default(tmp_path):
     (tmp_path / "a.yaml").touch()
     with pytest.raises(LadiError, match="empty"):
         load_profile(tmp_path / "a.yaml")
+
+
+@pytest.mark.parametrize(("units", "millimetres", "word"), [("mm", 1, "METRIC"), ("inch", 25.4, "ENGLISH")])
+def test_astm_has_one_piece_with_every_zone_cut_out(units, millimetres, word):
+    (path,), hide_map = [path for path in SHIPPED if "astm" in path.name], random_map(1)
+    file = dxfgrabber.read(io.StringIO(cutter_file(hide_map, replace(load_profile(path), units=units)).decode("ascii")))
+    (piece,), layers = file.blocks, {"1": [], "11": []}
+    assert [entity.name for entity in file.entities if entity.dxftype == "INSERT"] == [piece.name]
+    assert f"Units:{word}" in [entity.text for entity in file.entities if entity.dxftype == "TEXT"]
+    lines = [entity for entity in piece if entity.dxftype == "POLYLINE"]
+    for line in lines:
+        layers[line.layer].append(shapely.Polygon(np.array(line.points)[:, :2] * millimetres))
+    assert (good_leather(layers, "1") - hide_map.usable).area < 1e-6
+    assert good_leather(layers, "1").area > hide_map.usable.buffer(-2.5).area
+    turns = {entity.point[:2] for entity in piece if entity.layer == "2"}
+    assert turns == {point[:2] for line in lines for point in line.points}
+
+
+def test_no_shipped_profile_puts_shapes_where_astm_has_points_and_notches():
+    for profile in map(load_profile, SHIPPED):
+        assert not {profile.hole_layer, *profile.defect_layers} & set("234567")
+
+
+@pytest.mark.parametrize("degrees", [0.7, 30, -135])
+def test_a_turned_cutter_gets_every_zone_whole(degrees):
+    layers = read_back(READY, Profile(origin_x_mm=100, origin_y_mm=50, rotation_deg=degrees))
+    back = {
+        name: [affinity.translate(affinity.rotate(ring, degrees, (0, 0)), 100, 50) for ring in rings]
+        for name, rings in layers.items()
+    }
+    assert back["OUTLINE"][0].covers(OUTLINE.buffer(-0.25))
+    assert (good_leather(back) - READY.usable).area < 1e-6
+
+
+def test_hpgl_counts_in_the_profiles_unit():
+    job = cutter_file(READY, Profile(format="hpgl", hpgl_unit_mm=0.01))
+    assert max(map(int, re.findall(rb"PU(\d+),", job))) == pytest.approx(38000, abs=25)  # the tip at 380 mm
