@@ -11,6 +11,7 @@ import numpy as np
 
 from ladi_ros.devices.cameras.interface import CameraFault, Frame, Scene
 from ladi_ros.devices.cameras.settings import ENCODINGS, CameraSettings
+from ladi_ros.devices.sockets import widen_sockets
 from ladi_ros.errors import LadiError
 
 GVCP_PORT = 3956
@@ -151,6 +152,8 @@ class AravisCamera:
             stream.set_property("frame-retention", round(min(self.settings.timeout_s / 2, 5) * 1e6))
             stream.set_property("socket-buffer", aravis.GvStreamSocketBuffer.FIXED)
             stream.set_property("socket-buffer-size", 3 * camera.get_payload())
+            # It applies that size only as it reads a frame's first packet, when a busy PC has lost the rest.
+            widen_sockets(3 * camera.get_payload(), stream.get_port())
         for _ in range(2):
             stream.push_buffer(aravis.Buffer.new_allocate(camera.get_payload()))
         camera.start_acquisition()
