@@ -12,7 +12,7 @@ rosidl_generate_interfaces(${PROJECT_NAME} ${interfaces} DEPENDENCIES ${interfac
 # The interfaces are already installed as the Python package ladi_ros, so ours goes plainly into the same folder.
 ament_get_python_install_dir(python_folder)
 install(DIRECTORY ladi_ros DESTINATION ${python_folder} PATTERN __pycache__ EXCLUDE)
-install(DIRECTORY config launch DESTINATION share/${PROJECT_NAME} PATTERN __pycache__ EXCLUDE)
+install(DIRECTORY config examples launch DESTINATION share/${PROJECT_NAME} PATTERN __pycache__ EXCLUDE)
 
 # `env` finds the active venv's Python, which has the libraries that come from pip.
 function(install_main name module destination)

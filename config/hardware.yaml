@@ -4,9 +4,8 @@
 # All cameras. docs/cameras.md has every setting.
 /**/camera_driver:
   ros__parameters:
-    driver: aravis  # aravis (GigE Vision, USB3 Vision) or uvc
+    driver: aravis  # aravis (GigE Vision, USB3 Vision), uvc, or topic for a vendor's ROS driver
     exposure_ms: 10
-    gain: 0
 
 /**/left/camera_driver:
   ros__parameters:
@@ -57,6 +56,11 @@
     store_folder: ~/ladi/store
     profile:
       format: dxf
+
+# docs/plc.md. Used only with the launch argument plc:=true.
+/**/plc_interface:
+  ros__parameters:
+    host: ""
 
 # For every node. This stays last, so that launch arguments can override it.
 /**:

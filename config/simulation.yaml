@@ -38,3 +38,4 @@
 /**:
   ros__parameters:
     cameras: [left, right]
+    calibration: package://ladi_ros/config/simulated_calibration.yaml

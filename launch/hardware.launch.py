@@ -4,9 +4,7 @@ from pathlib import Path
 
 from launch import LaunchDescription
 from launch.actions import DeclareLaunchArgument, IncludeLaunchDescription
-from launch.conditions import IfCondition
 from launch.substitutions import LaunchConfiguration
-from launch_ros.actions import Node
 
 from ladi_ros.config.nodes import CELL
 
@@ -24,17 +22,8 @@ def generate_launch_description() -> LaunchDescription:
             DeclareLaunchArgument(
                 "respawn", default_value="true", choices=SWITCH, description="Restart a node that ends."
             ),
-            DeclareLaunchArgument("rviz", default_value="false", choices=SWITCH, description="Show each hide in RViz."),
             IncludeLaunchDescription(
                 str(HERE / "pipeline.launch.py"), launch_arguments=[("config", LaunchConfiguration("config"))]
-            ),
-            Node(
-                package="rviz2",
-                executable="rviz2",
-                namespace=LaunchConfiguration("namespace"),
-                arguments=["--display-config", str(HERE.parent / "config" / "cell.rviz")],
-                additional_env={"ROS_AUTOMATIC_DISCOVERY_RANGE": LaunchConfiguration("discovery")},
-                condition=IfCondition(LaunchConfiguration("rviz")),
             ),
         ]
     )

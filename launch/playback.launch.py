@@ -2,16 +2,17 @@
 
 import atexit
 import shutil
+import subprocess
 import tempfile
 from pathlib import Path
 
+from ament_index_python import get_package_prefix
 from launch import Action, LaunchContext, LaunchDescription
 from launch.actions import DeclareLaunchArgument, IncludeLaunchDescription, OpaqueFunction, Shutdown
 from launch.events.process import ProcessExited
 from launch_ros.actions import Node
 
 from ladi_ros.config.nodes import VISION
-from ladi_ros.nodes.player import NAMESPACE, write_config
 
 # As the options of `ladi replay`.
 OPTIONS = {
@@ -43,11 +44,21 @@ def _nodes(context: LaunchContext) -> list[Action]:
     words = [arguments["bag"], *(f"--{name.replace('_', '-')}={value}" for name, value in values if value)]
     folder = Path(tempfile.mkdtemp(prefix="ladi-playback-"))
     atexit.register(shutil.rmtree, folder, ignore_errors=True)
-    pipeline = {"config": str(write_config(words, folder)), "namespace": NAMESPACE, "nodes": ",".join(VISION)}
-    pipeline |= {"calibration": "", "record": "", "respawn": "false"}
+    player = f"{get_package_prefix('ladi_ros')}/lib/ladi_ros/player"  # it has the libraries that read a bag
+    if subprocess.run([player, "--write-config", folder, *words]).returncode:
+        raise RuntimeError(f"{arguments['bag']} cannot be played")
+    pipeline = {"config": str(folder / "playback.yaml"), "namespace": "/playback", "nodes": ",".join(VISION)}
+    pipeline |= {"calibration": "", "record": "", "respawn": "false", "plc": "false", "discovery": "LOCALHOST"}
     return [
         IncludeLaunchDescription(str(Path(__file__).parent / "pipeline.launch.py"), launch_arguments=pipeline.items()),
-        Node(package="ladi_ros", executable="player", arguments=[str(folder), *words], output="screen", on_exit=_end),
+        Node(
+            package="ladi_ros",
+            executable="player",
+            arguments=[str(folder), *words],
+            output="screen",
+            on_exit=_end,
+            additional_env={"LADI_DISCOVERY": "LOCALHOST"},
+        ),
     ]
 
 

@@ -5,14 +5,16 @@ import itertools
 import os
 import time
 from collections.abc import Iterator
+from contextlib import nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ladi_ros.cli.ros import require_ros
-from ladi_ros.errors import FAILED, HELD, READY, UsageError
+from ladi_ros.errors import FAILED, HELD, READY, LadiError, UsageError
 
 if TYPE_CHECKING:
     from ladi_ros.action import Inspect
+    from ladi_ros.devices.plc.simulated import SimulatedPlc
     from ladi_ros.ros.client import Client
     from ladi_ros.ros.simulated_cell import SimulatedCell
 
@@ -27,6 +29,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--species", action="store_true", help="also check each hide's species; the last is ordered as goat, and held"
     )
+    parser.add_argument("--plc", action="store_true", help="let a simulated PLC start the hides, over Modbus TCP")
     parser.add_argument("--console", action="store_true", help="then serve the operator's page, until Ctrl-C")
     parser.add_argument("--port", type=int, default=8080, help="of the console (default: 8080)")
 
@@ -34,7 +37,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     if args.hides < 1:
         raise UsageError(f"--hides must be at least 1, not {args.hides}")
+    if args.plc and args.species:
+        raise UsageError("--plc cannot go with --species: a PLC orders no species")
     require_ros()
+    from ladi_ros.devices.plc.simulated import SimulatedPlc
     from ladi_ros.ros.client import Client
     from ladi_ros.ros.processes import Processes
     from ladi_ros.ros.simulated_cell import SimulatedCell
@@ -48,14 +54,17 @@ def run(args: argparse.Namespace) -> int:
     with (
         Processes(args.out / "logs", f"demo_{os.getpid()}") as processes,
         Client(processes.namespace, processes.domain, processes.check) as client,
+        SimulatedPlc() if args.plc else nullcontext() as plc,
     ):
         cell = SimulatedCell(processes, client, args.out)
+        if plc:
+            cell.nodes["plc_interface"] = {"host": plc.settings.host, "port": plc.settings.port}
         _start(cell, args)
         species = ["cow"] * (args.hides - 1) + ["goat"] if args.species else [""] * args.hides
-        rows = [_inspect(cell, client, *job) for job in zip(_unused_ids(args.out), species, strict=False)]
+        rows = [_inspect(cell, client, plc, *job) for job in zip(_unused_ids(args.out, "hide"), species, strict=False)]
         _summarise(rows, args)
         if serve:
-            _inspect(cell, client, "askew-1", "")  # a held hide, so that there is one to review
+            _inspect(cell, client, plc, next(_unused_ids(args.out, "askew")), "")  # held, so there is one to review
             serve(client)
     states = {row[1] for row in rows}
     return FAILED if "failed" in states else HELD if "held" in states else READY
@@ -75,21 +84,46 @@ def _start(cell: "SimulatedCell", args: argparse.Namespace) -> None:
     cell.teach(RECIPE)
 
 
-def _unused_ids(folder: Path) -> Iterator[str]:
+def _unused_ids(folder: Path, stem: str) -> Iterator[str]:
     """A second run in the same folder goes on with new hides, as a line would."""
-    ids = (f"hide-{number}" for number in itertools.count(1))
+    ids = (f"{stem}-{number}" for number in itertools.count(1))
     return (hide_id for hide_id in ids if not any(folder.glob(f"**/{hide_id}.json")))
 
 
-def _inspect(cell: "SimulatedCell", client: "Client", hide_id: str, species: str) -> tuple[str, ...]:
+def _inspect(
+    cell: "SimulatedCell", client: "Client", plc: "SimulatedPlc | None", hide_id: str, species: str
+) -> tuple[str, ...]:
     print(f"{hide_id}:", end="", flush=True)
     start = time.monotonic()
     goal = {"hide_id": hide_id, "lot": LOT, "recipe": RECIPE, "expected_species": species}
-    result = client.inspect(lambda stage: print("", stage, end="", flush=True), **goal)
+    if plc:
+        result = _by_plc(plc, client, hide_id)
+    else:
+        result = client.inspect(lambda stage: print("", stage, end="", flush=True), **goal)
     seconds, outcome = time.monotonic() - start, result.outcome
     causes = filter(None, [outcome.failure.text, *(reason.text for reason in outcome.reasons)])
     print(f" -> {outcome.state}", *causes, sep="\n  ", flush=True)
     return hide_id, outcome.state, *_findings(cell, result), f"{seconds:.1f}"
+
+
+def _by_plc(plc: "SimulatedPlc", client: "Client", hide_id: str) -> "Inspect.Result":
+    """Prints the states that the PLC sees. The map comes from the store, as a PLC gets none."""
+    from ladi_ros.action import Inspect
+    from ladi_ros.msg import Outcome
+    from ladi_ros.srv import GetHide, ListHides
+
+    if (answer := plc.start(client.wait, hide_id, LOT, RECIPE)) != answer.ACCEPTED:
+        raise LadiError(f"the PLC's start was {answer.name.lower()}; see the log of plc_interface")
+    state = ""
+    while state in ("", "busy", "table_free"):
+        state = client.wait(lambda seen=state: plc["state"] != seen and plc["state"], "the PLC", 600)  # type: ignore[misc]
+        print("", state, end="", flush=True)
+    hides = client.call(ListHides, "list_hides", text=hide_id).hides
+    hide = next((hide for hide in hides if hide.capture.hide_id == hide_id), None)
+    found = client.call(GetHide, "get_hide", capture_id=hide.capture.id) if hide else GetHide.Response()
+    outcome = Outcome(state=plc["result"], reasons=found.hide_map.reasons)
+    outcome.failure.text = found.hide.note if outcome.state == Outcome.FAILED else ""
+    return Inspect.Result(outcome=outcome, hide_map=found.hide_map)
 
 
 def _findings(cell: "SimulatedCell", result: "Inspect.Result") -> tuple[str, ...]:

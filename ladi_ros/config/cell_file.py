@@ -4,7 +4,7 @@ import argparse
 import json
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 from typing import Any, TypeVar
 
 from ladi_ros.config.nodes import NODES, with_cameras
@@ -46,6 +46,12 @@ class CellFile:
         except LadiError as error:
             raise LadiError(f"{self.path.name}, {node}: {error}") from error
 
+    def cameras(self) -> list[str]:
+        names = self.values("cell").get("cameras", ["camera"])
+        if not isinstance(names, list) or not all(isinstance(name, str) for name in names):
+            raise LadiError(f"{self.path.name}: cameras must be a list of names in square brackets, not {names!r}")
+        return names
+
     def check_sections(self, cameras: Sequence[str]) -> str:
         """Faults that no node would notice, as it would run on its defaults."""
         if not self._sections:
@@ -68,8 +74,8 @@ class CellFile:
 
 
 def write_cell_file(path: Path, nodes: Mapping[str, Mapping[str, Any]]) -> Path:
-    """Each node's parameters, for any namespace."""
-    sections = {f"/**/{name}": {PARAMETERS: values} for name, values in nodes.items() if values}
+    """Each node's parameters: for any namespace, unless its name starts with a slash."""
+    sections = {str(PurePosixPath("/**", name)): {PARAMETERS: values} for name, values in nodes.items() if values}
     path.write_text(json.dumps(sections, default=str, ensure_ascii=False, indent=1), encoding="utf-8")
     return path
 

@@ -6,6 +6,7 @@ dataclass. Checks that span several fields go in __post_init__, and raise LadiEr
 
 import dataclasses
 import difflib
+import os
 import re
 import reprlib
 from collections.abc import Iterator, Mapping, Sequence
@@ -22,7 +23,7 @@ from ladi_ros.errors import LadiError
 S = TypeVar("S")
 REQUIRED: Any = dataclasses.MISSING
 # Every node gets these, whether it has a use for them or not.
-FOR_ALL = {"cameras", "calibration", "use_sim_time", "start_type_description_service", "qos_overrides"}
+FOR_ALL = {"cameras", "calibration", "frames", "use_sim_time", "start_type_description_service", "qos_overrides"}
 # What a value must be, by the first word of pydantic's name for the error.
 WANTED = {
     "bool": "true or false",
@@ -45,6 +46,7 @@ class Rule:
     low: float | None = None
     high: float | None = None
     choices: Sequence[Any] = ()
+    live: bool = False  # `ros2 param set` can change it
 
     def check(self, value: Any) -> Any:
         too_far = (self.low is not None and value < self.low) or (self.high is not None and value > self.high)
@@ -61,11 +63,9 @@ class Rule:
         return f"at least {self.low:g}" if self.high is None else f"from {self.low:g} to {self.high:g}"
 
 
-def setting(
-    default: Any, description: str, *, low: float | None = None, high: float | None = None, choices: Sequence[Any] = ()
-) -> Any:
-    """A dataclass field. With REQUIRED as its default it must be given."""
-    metadata = {"rule": Rule(description, low, high, tuple(choices))}
+def setting(default: Any, description: str, **rule: Any) -> Any:
+    """A dataclass field, with the keywords of Rule. With REQUIRED as its default it must be given."""
+    metadata = {"rule": Rule(description, **rule)}
     if isinstance(default, dict):
         return dataclasses.field(default_factory=default.copy, metadata=metadata)
     return dataclasses.field(default=default, metadata=metadata)
@@ -166,7 +166,12 @@ def _checked(kind: Any, rule: Rule) -> Any:
 
 
 def _meant(kind: type, value: Any) -> Any:
-    """pydantic would take true for 1, and "" for the current folder."""
+    """pydantic would take true for 1, "" for the current folder, and ROS's package:// for a folder's name."""
+    if kind is Path and (named := re.fullmatch("package://([^/]+)/(.*)", str(value))):
+        shares = (Path(prefix, "share", named[1]) for prefix in os.environ.get("AMENT_PREFIX_PATH", "").split(":"))
+        if share := next(filter(Path.is_dir, shares), None):
+            return share / named[2]
+        raise ValueError("in a package of the sourced workspace")
     if (kind in (int, float) and isinstance(value, bool)) or (kind is Path and value == ""):
         raise ValueError("a path" if kind is Path else "a number")
     return value

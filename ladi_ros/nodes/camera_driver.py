@@ -22,7 +22,8 @@ CHECK_PERIOD_S = 3.0
 class CameraDriver(LadiNode):
     def __init__(self) -> None:
         super().__init__("camera_driver")
-        settings, namespace = self.declare(CameraSettings), self.get_namespace()
+        settings = self.declare(CameraSettings, lambda changed: self.camera.change(changed))
+        namespace = self.get_namespace()
         driver = partial(TopicCamera, namespace=namespace) if settings.driver == "topic" else None
         self.camera = Camera(namespace.rsplit("/", 1)[-1] or "camera", settings, driver)
         self._images = self.create_publisher(Image, "image_raw", qos.FRAMES)
@@ -37,7 +38,8 @@ class CameraDriver(LadiNode):
     def _trigger(self, request: TriggerCamera.Request, _: TriggerCamera.Response) -> None:
         levels = tuple(request.lights.levels) or (1.0,)
         frame = self.camera.grab(Scene(request.capture.hide_id, levels, image_only=request.capture.image_only))
-        header = Header(stamp=request.capture.stamp, frame_id=self.camera.name)
+        name = self.get_namespace().removeprefix(self.cell_namespace).strip("/") or self.camera.name
+        header = Header(stamp=request.capture.stamp, frame_id=self.frames.of_camera(name))
         image = images.to_message(frame.pixels, header, frame.encoding)
         self._infos.publish(self._info(image))
         self._images.publish(image)

@@ -1,5 +1,6 @@
 """The inspect action: switches the lights, triggers the cameras, follows the hide through, and has it delivered."""
 
+import threading
 import time
 from collections.abc import Callable
 from typing import Any
@@ -14,7 +15,9 @@ from ladi_ros.config.nodes import VISION, with_cameras
 from ladi_ros.msg import Failure, HideMap, Outcome, Progress, Reason
 from ladi_ros.ros import messages, qos
 from ladi_ros.ros.base import LadiNode, run
+from ladi_ros.ros.cell_state import StatePublisher
 from ladi_ros.ros.job import Failed, Job
+from ladi_ros.ros.readiness import Readiness
 from ladi_ros.ros.roll_call import Responder
 from ladi_ros.srv import Announce, CheckSpecies, Deliver, SetLights, TriggerCamera
 
@@ -26,7 +29,7 @@ Begin = Callable[[str], None]
 class Cell(LadiNode):
     def __init__(self) -> None:
         super().__init__("cell")
-        self._settings = self.declare(CellSettings)
+        self._settings = self.declare(CellSettings, self._change)
         self._photographers = with_cameras(["lighting_control", "camera_driver", VISION[0]], self._settings.cameras)
         self._goal: ServerGoalHandle | None = None
         self._job: Job | None = None
@@ -40,6 +43,9 @@ class Cell(LadiNode):
         self.create_subscription(HideMap, "hide_map", self._hear, qos.EVENTS)
         self.create_subscription(Progress, "progress", self._hear, qos.EVENTS)
         self.create_subscription(Failure, "failure", self._hear, qos.EVENTS)
+        readiness = Readiness(self, [*self._photographers, *VISION[1:], *STORE], self._note_restart)
+        self._state = StatePublisher(self, readiness.obstacle)
+        self._between_goals = threading.Lock()
         ActionServer(
             self,
             Inspect,
@@ -53,6 +59,16 @@ class Cell(LadiNode):
 
     def join_roll_calls(self) -> None:
         self.responder = Responder(self, "cell", on_answer=self._wake)
+
+    def close(self) -> None:
+        self._state.close()
+
+    def _change(self, settings: CellSettings) -> None:
+        self._settings = settings
+
+    def _note_restart(self, name: str, instance: str) -> None:
+        if job := self._job:
+            job.note_restart(name, instance)
 
     def _wake(self) -> None:
         if job := self._job:
@@ -74,7 +90,9 @@ class Cell(LadiNode):
             expected_species=goal.expected_species or self._settings.expected_species,
             image_only=goal.image_only,
         )
-        self._goal, self._job = handle, Job(capture, self._settings.time_limits, self.stopping)
+        with self._between_goals:
+            self._goal, self._job = handle, Job(capture, self._settings.time_limits, self.stopping)
+            self._state.begin(capture)
         handle.execute()
 
     def _cancel(self, goal: ServerGoalHandle) -> CancelResponse:
@@ -109,9 +127,10 @@ class Cell(LadiNode):
                 self._failures.publish(failure)
             outcome = Outcome(header=failure.header, capture=job.capture, state=Outcome.FAILED, failure=failure)
             result = Inspect.Result(outcome=outcome)
-        finally:
-            job.close()
+        job.close()
+        with self._between_goals:
             self._job = None
+            self._state.end(result.outcome)
         self._end(goal, result.outcome, job.cancelled)
         return result
 
@@ -175,6 +194,7 @@ class Cell(LadiNode):
             frames = [job.ask(Progress.CAMERA, one, trigger, f"camera {name}") for name, one in self._cameras.items()]
             for frame in frames:
                 frame()
+            self._state.free_table()
             return job.ask(Progress.LIGHTING, self._lights, off, "lighting_control")
         except Exception:
             self._lights.remove_pending_request(self._lights.call_async(off))

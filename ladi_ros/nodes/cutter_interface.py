@@ -9,7 +9,7 @@ from rclpy.callback_groups import MutuallyExclusiveCallbackGroup
 
 from ladi_ros import msg, srv
 from ladi_ros.errors import LadiError
-from ladi_ros.ros import messages, qos
+from ladi_ros.ros import messages, qos, transforms
 from ladi_ros.ros.base import LadiNode, run
 from ladi_ros.ros.failure_words import failure_words
 from ladi_ros.ros.presence import CALL_EVERY_S, Presence, Watch
@@ -28,6 +28,7 @@ class CutterInterface(LadiNode):
         super().__init__("cutter_interface")
         self.settings = settings = self.declare(CutterSettings)
         profile = settings.cutter_profile()
+        transforms.publish_cutter(self, profile)
         self._link = settings.open_link()
         if settings.link == "hot_folder" and settings.first_start:  # later, hides wait for a share that is away
             if settings.makes_hot_folder:

@@ -1,10 +1,15 @@
 """The class mask and the table image to the hide map: outline, holes and graded zones."""
 
+from collections.abc import Callable
+from concurrent.futures import Future, ThreadPoolExecutor
+from functools import partial
+
 from visualization_msgs.msg import MarkerArray
 
-from ladi_ros import inspection
+from ladi_ros import hide, inspection
 from ladi_ros.config.node_settings import PostprocessingSettings
 from ladi_ros.export.overlay import draw_overlay
+from ladi_ros.inspection.second_look import second_look
 from ladi_ros.msg import Capture, ClassMask, Failure, HideMap, Progress, TableImage
 from ladi_ros.ros import images, messages, qos
 from ladi_ros.ros.base import LadiNode, Stage, run
@@ -15,7 +20,7 @@ from ladi_ros.ros.markers import to_markers
 class Postprocessing(LadiNode):
     def __init__(self) -> None:
         super().__init__("postprocessing")
-        self._settings = self.declare(PostprocessingSettings)
+        self._settings = self.declare(PostprocessingSettings, self._change)
         self._stage = Stage(self, Progress.POSTPROCESSING)
         self._joining = Joining(self._settings.wait_s, self._map, self._lost)
         self.create_subscription(TableImage, "table", self._hear, qos.FRAMES)
@@ -24,8 +29,16 @@ class Postprocessing(LadiNode):
         self.create_subscription(Failure, "failure", self._hear, qos.EVENTS)
         self.create_timer(1.0, self._joining.expire)
         self._maps = self.create_publisher(HideMap, "hide_map", qos.EVENTS)
+        self._suspects = self.create_publisher(HideMap, "suspects", qos.EVENTS)
+        self._searcher, self._search = ThreadPoolExecutor(1), Future[None]()
         self._markers = self.create_publisher(MarkerArray, "markers", qos.EVENTS)
         self._overlay = images.View(self, "overlay")
+
+    def close(self) -> None:
+        self._searcher.shutdown(cancel_futures=True)
+
+    def _change(self, settings: PostprocessingSettings) -> None:
+        self._settings = settings
 
     def _hear(self, message: TableImage | ClassMask | Progress | Failure) -> None:
         if isinstance(message, TableImage):
@@ -43,11 +56,19 @@ class Postprocessing(LadiNode):
     def _map(self, table: TableImage, classes: ClassMask) -> None:
         with self._stage.working(classes.capture):
             image, placement = images.to_bgr(table.image), messages.placement_from_message(table.placement)
-            reasons = tuple(messages.reason_from_message(reason) for reason in classes.reasons)
+            reasons = tuple(messages.reason_from_message(reason) for reason in (*table.reasons, *classes.reasons))
             found = inspection.Segmentation(images.to_array(classes.image), reasons)
-            hide_map = inspection.map_hide(image, found, placement, self._settings.margin_mm)
+            settings = self._settings
+            limits = inspection.Limits(settings.smallest_hide_m2, settings.largest_hide_m2, settings.coarsest_mm_per_px)
+            hide_map = inspection.map_hide(image, found, placement, settings.margin_mm, limits)
+            search = partial(second_look, hide_map, image, placement, settings.suspects, settings.margin_mm)
+            if settings.suspects in ("zone", "hold"):
+                hide_map = search()
             message = messages.hide_map_to_message(hide_map, classes.capture)
             self._maps.publish(message)
+            if settings.suspects == "show" and self._suspects.get_subscription_count():
+                self._search.cancel()  # one that has not begun: the next hide must not wait, nor pictures pile up
+                self._search = self._searcher.submit(self._show_suspects, search, classes.capture)
             try:
                 if self._markers.get_subscription_count():
                     self._markers.publish(to_markers(message))
@@ -55,6 +76,12 @@ class Postprocessing(LadiNode):
                     self._overlay.show(images.to_message(draw_overlay(hide_map, image, placement), table.header))
             except Exception as error:  # the map is out, so this is no failure of the capture
                 self.explain(error)
+
+    def _show_suspects(self, search: Callable[[], hide.HideMap], capture: Capture) -> None:
+        try:
+            self._suspects.publish(messages.hide_map_to_message(search(), capture))
+        except Exception as error:
+            self.explain(error)
 
 
 def main() -> int:

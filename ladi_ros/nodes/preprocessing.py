@@ -18,7 +18,7 @@ from ladi_ros.imaging.seams import seams_of
 from ladi_ros.imaging.settings import PreprocessingSettings
 from ladi_ros.imaging.stitching import Stitcher
 from ladi_ros.msg import Capture, Document, Failure, HideMap, Outcome, Progress, TableImage
-from ladi_ros.ros import images, messages, qos
+from ladi_ros.ros import images, messages, qos, transforms
 from ladi_ros.ros.base import LadiNode, Stage, run
 from ladi_ros.srv import Announce, GetTable
 
@@ -36,6 +36,7 @@ class Preprocessing(LadiNode):
             self._seams, self._reference = seams_of(calibration), settings.reference_for(calibration)
             self._document = messages.document(settings.calibration.name, settings.calibration.read_bytes())
             self.create_publisher(Document, "calibration", qos.LATCHED).publish(self._document)
+            transforms.publish_cameras(self, calibration)
         self._references, self._published_reference = self.create_publisher(Document, "reference", qos.LATCHED), b""
 
         self._pairing = Pairing(

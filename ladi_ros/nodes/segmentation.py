@@ -13,10 +13,8 @@ from ladi_ros.srv import ListRecipes, SaveRecipe
 class Segmentation(LadiNode):
     def __init__(self) -> None:
         super().__init__("segmentation")
-        self._settings = self.declare(SegmentationSettings)
+        self._settings = self.declare(SegmentationSettings, self._change, _check_default_recipe)
         self._library = Library(self._settings.recipes)
-        if self._settings.default_recipe:
-            self._library.read(self._settings.default_recipe)
         self._in_force = Document()
         self._stage = Stage(self, Progress.SEGMENTATION)
         self._masks = self.create_publisher(ClassMask, "classes", qos.FRAMES)
@@ -26,10 +24,14 @@ class Segmentation(LadiNode):
         self.serve(SaveRecipe, "save_recipe", self._save, diagnose=False)
         self.serve(ListRecipes, "list_recipes", self._list, diagnose=False)
 
+    def _change(self, settings: SegmentationSettings) -> None:
+        self._settings = settings
+
     def _segment(self, table: TableImage) -> None:
         with self._stage.working(table.capture):
             placement = messages.placement_from_message(table.placement)
-            found = inspection.segment(images.to_bgr(table.image), placement, self._recipe(table.capture))
+            recipe = self._recipe(table.capture)
+            found = inspection.segment(images.to_bgr(table.image), placement, recipe, self._settings.sensitivity)
             image = images.to_message(found.mask, table.header)
             reasons = [messages.reason_to_message(reason) for reason in found.reasons]
             self._masks.publish(ClassMask(header=table.header, capture=table.capture, reasons=reasons, image=image))
@@ -55,6 +57,11 @@ class Segmentation(LadiNode):
 
     def _save(self, request: SaveRecipe.Request, _: SaveRecipe.Response) -> None:
         self._library.save(request.name, request.content.tobytes(), request.replace)
+
+
+def _check_default_recipe(settings: SegmentationSettings) -> None:
+    if settings.default_recipe:
+        Library(settings.recipes).read(settings.default_recipe)
 
 
 def main() -> int:

@@ -14,16 +14,18 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 import rclpy
-from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus
+from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus, KeyValue
+from rclpy.clock import Clock, ClockType
 from rclpy.executors import MultiThreadedExecutor, SingleThreadedExecutor
 from rclpy.node import Node
 from rclpy.signals import SignalHandlerOptions
 from std_msgs.msg import Header
 
+from ladi_ros.config.node_settings import Frames
+from ladi_ros.config.settings import describe
 from ladi_ros.errors import LadiError
 from ladi_ros.msg import Capture, Document, Failure, Progress
-from ladi_ros.ros import environment, internals, parameters, qos
-from ladi_ros.ros.messages import document, header
+from ladi_ros.ros import environment, internals, messages, parameters, qos
 from ladi_ros.ros.roll_call import Responder
 
 S = TypeVar("S")
@@ -39,14 +41,43 @@ class LadiNode(Node):
         self._role = name
         self.stopping = threading.Event()
         self._conditions: dict[str, tuple[bytes, str]] = {}
+        self._services_offered: set[str] = set()
+        self._in_force_topic = self.create_publisher(Document, "parameters", qos.LATCHED)
         self._diagnostics = self.create_publisher(DiagnosticArray, "/diagnostics", qos.EVENTS)
+        self.cell_namespace = self.get_namespace().rstrip("/")
+        if name == "camera_driver":  # which runs in its camera's namespace, within the cell's
+            cameras = [*(parameters.values(self).get("cameras") or ()), self.cell_namespace.rpartition("/")[2]]
+            camera = next(camera for camera in cameras if f"/{self.cell_namespace}".endswith(f"/{camera}"))
+            self.cell_namespace = self.cell_namespace.removesuffix(f"/{camera}")
+        self.frames = parameters.declare(self, Frames, "frames").within(self.cell_namespace)
+        messages.table_frame = self.frames.table
 
-    def declare(self, kind: type[S]) -> S:
-        """The node's settings. They are published too, so that a bag has the parameters that were in force."""
-        settings = parameters.declare(self, kind)
-        content = json.dumps(parameters.values(self), default=list).encode()
-        self.create_publisher(Document, "parameters", qos.LATCHED).publish(document(self.get_name(), content))
+    def declare(
+        self, kind: type[S], on_change: Callable[[S], object] = lambda _: 0, check: Callable[[S], object] = lambda _: 0
+    ) -> S:
+        """The node's settings. They are published too, so that a bag has the parameters that were in force.
+
+        When `ros2 param set` changes a live one, `on_change` gets the new settings, between two hides. `check` can
+        refuse settings by raising LadiError.
+        """
+
+        def publish() -> None:
+            content = json.dumps(parameters.values(self), default=list).encode()
+            self._in_force_topic.publish(messages.document(self.get_name(), content))
+
+        def apply(changed: S) -> None:
+            on_change(changed)
+            publish()
+
+        check(settings := parameters.declare(self, kind))
+        publish()
+        if any(rule.live for _, _, rule in describe(settings)):
+            parameters.Changes(self, settings, check, apply, f"{self.cell_namespace}/state")
         return settings
+
+    def create_timer(self, period_s: float, callback: Callable, **options: Any) -> Any:  # type: ignore[override]
+        """On the steady clock: rclpy's timers stand still when the PC's clock is set back."""
+        return super().create_timer(period_s, callback, clock=Clock(clock_type=ClockType.STEADY_TIME), **options)
 
     def join_roll_calls(self) -> None:
         self.responder = Responder(self, self._role)
@@ -72,6 +103,7 @@ class LadiNode(Node):
                 self.report(DiagnosticStatus.ERROR if response.error else DiagnosticStatus.OK, response.error, name)
             return response
 
+        self._services_offered.add(name)
         self.create_service(kind, name, answer, **options)
 
     def explain(self, error: Exception) -> tuple[str, str]:
@@ -86,11 +118,16 @@ class LadiNode(Node):
         """Leave devices safe. Called once, after the last callback, while publishing still works."""
 
     def publish_diagnostics(self) -> None:
-        conditions = list(self._conditions.values())
+        parts = dict(self._conditions)
+        conditions = list(parts.values())
         worst = max((level for level, _ in conditions), default=DiagnosticStatus.OK)
         texts = dict.fromkeys(text for level, text in conditions if level == worst and text)
         name = self.get_fully_qualified_name()
         status = DiagnosticStatus(level=worst, name=name, hardware_id=name, message="; ".join(texts) or "running")
+        # A call that failed is no lasting fault: only the next call could clear it.
+        lasting = (parts[about] for about in parts if about not in self._services_offered)
+        fault = next((text for level, text in lasting if level == DiagnosticStatus.ERROR), "")
+        status.values = [KeyValue(key="instance", value=self.responder.instance), KeyValue(key="fault", value=fault)]
         header = Header(stamp=self.get_clock().now().to_msg())
         self._diagnostics.publish(DiagnosticArray(header=header, status=[status]))
 
@@ -113,7 +150,9 @@ class Stage:
             self._publish_failure(capture, *self._node.explain(error))
         else:
             seconds = time.perf_counter() - start
-            self._progress.publish(Progress(header=header(capture), capture=capture, stage=self._name, seconds=seconds))
+            self._progress.publish(
+                Progress(header=messages.header(capture), capture=capture, stage=self._name, seconds=seconds)
+            )
             self._node.report(DiagnosticStatus.OK, "", self._name)
 
     def fail(self, capture: Capture, code: str, text: str) -> None:
@@ -121,7 +160,9 @@ class Stage:
         self._publish_failure(capture, code, text)
 
     def _publish_failure(self, capture: Capture, code: str, text: str) -> None:
-        self._failure.publish(Failure(header=header(capture), capture=capture, stage=self._name, code=code, text=text))
+        self._failure.publish(
+            Failure(header=messages.header(capture), capture=capture, stage=self._name, code=code, text=text)
+        )
         self._node.report(DiagnosticStatus.WARN, f"the last capture failed: {text}", self._name)
 
 

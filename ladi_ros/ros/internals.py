@@ -1,18 +1,16 @@
 """Every workaround that reaches beneath rclpy's public interface. Check each when moving to another ROS release."""
 
 import ctypes
-import os
-import socket
 import threading
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
 from functools import partial
-from pathlib import Path
 from typing import Any
 
 from rclpy.action import ActionClient
 from rclpy.executors import Executor, MultiThreadedExecutor
+
+from ladi_ros.devices import sockets
 
 RECEIVE_BUFFER = 2**23  # or net.core.rmem_max, if that is less
 M_TRIM_THRESHOLD, M_MMAP_MAX, M_ARENA_MAX = -1, -4, -8  # from glibc's malloc.h
@@ -31,12 +29,7 @@ def finish_callbacks(executor: Executor) -> None:
 
 def widen_sockets() -> None:
     """Call once a node exists. For LOCALHOST discovery ROS makes the UDP transport itself, with small buffers."""
-    for link in Path("/proc/self/fd").iterdir():
-        with suppress(OSError):
-            if link.is_socket():
-                with socket.socket(fileno=os.dup(int(link.name))) as copy:
-                    if copy.proto == socket.IPPROTO_UDP:
-                        copy.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, RECEIVE_BUFFER)
+    sockets.widen_sockets(RECEIVE_BUFFER)
 
 
 def reuse_freed_memory(overlaps_frames: bool) -> None:

@@ -36,6 +36,7 @@ class Job:
         self._news = threading.Event()
         self._calls: list[tuple[Client, Any]] = []
         self._roll_calls: list[Call] = []
+        self._restarted: dict[str, str] = {}  # nodes, by their stage
 
     def notify(self, *_: object) -> None:
         self._news.set()
@@ -70,6 +71,13 @@ class Job:
         for twin in filter(None, (call.doubled() for call in self._roll_calls)):
             raise self.failed(self.stage, Failure.ERROR, f"{twin} is running twice in this namespace; stop one")
         return absent
+
+    def note_restart(self, name: str, instance: str) -> None:
+        """A node that is not the process that answered the roll has lost what it was given."""
+        known = set().union(*(call.instances(name) for call in self._roll_calls))
+        if known and instance not in known:
+            self._restarted[CELL[name.split("/")[-1]]] = name
+            self.notify()
 
     def wait(self, stage: str, is_done: Callable[[], object], who: str, since: float | None = None) -> None:
         limit = self._limits.of(stage)
@@ -116,6 +124,8 @@ class Job:
             return
         if self.failure:
             raise Failed(self.failure)
+        if self.stage in self._restarted and self.stage not in {*self.finished_stages, "lighting", "delivery"}:
+            raise self.failed(self.stage, Failure.DROPPED, f"{self._restarted[self.stage]} restarted; inspect again")
         if self.cancelled or self._stopping.is_set():
             why = "the goal was cancelled" if self.cancelled else "the cell was shut down"
             raise self.failed(self.stage, Failure.CANCELLED, why)

@@ -14,6 +14,7 @@ from ladi_ros import hide, msg
 
 # A Point32 tells micrometres apart up to 16 m, so shapes on that grid arrive exactly, and so stay valid.
 GRID_MM = 0.001
+table_frame = "table"  # a process has one node, which sets this from its parameters
 
 
 def new_capture(stamp: Time, **fields: Any) -> msg.Capture:
@@ -21,7 +22,7 @@ def new_capture(stamp: Time, **fields: Any) -> msg.Capture:
 
 
 def header(capture: msg.Capture) -> Header:
-    return Header(stamp=capture.stamp, frame_id="table")
+    return Header(stamp=capture.stamp, frame_id=table_frame)
 
 
 def nanoseconds(stamp: Time) -> int:
@@ -74,6 +75,11 @@ def hide_map_to_message(hide_map: hide.HideMap, capture: msg.Capture) -> msg.Hid
         for zone in hide_map.zones
         for part in _on_grid(zone.shape)
     ]
+    message.suspects = [
+        msg.Suspect(shape=_polygon(part.exterior), score=float(suspect.score))
+        for suspect in hide_map.suspects
+        for part in _on_grid(suspect.shape)
+    ]
     return message
 
 
@@ -92,6 +98,7 @@ def hide_map_from_message(message: msg.HideMap) -> hide.HideMap:
         ),
         reasons=tuple(reason_from_message(reason) for reason in message.reasons),
         species=message.species or None,
+        suspects=tuple(hide.Suspect(shapely.Polygon(_ring(one.shape)), one.score) for one in message.suspects),
     )
 
 

@@ -20,7 +20,13 @@ from ladi_ros.errors import LadiError
 
 # Clear of the low numbers that people choose, and of the domains whose ports Linux also hands out.
 DOMAINS = range(50, 101)
-LOOPBACK_ONLY = {"ROS_AUTOMATIC_DISCOVERY_RANGE": "LOCALHOST", "ROS_STATIC_PEERS": "", "ROS_DISCOVERY_SERVER": ""}
+LOOPBACK_ONLY = {
+    "ROS_AUTOMATIC_DISCOVERY_RANGE": "LOCALHOST",
+    "LADI_DISCOVERY": "",
+    "ROS_STATIC_PEERS": "",
+    "ROS_DISCOVERY_SERVER": "",
+    "RMW_IMPLEMENTATION": "rmw_fastrtps_cpp",  # the shell's choice may need a router, or reach other PCs
+}
 STOP_TIME_LIMIT_S = 20.0
 
 
@@ -70,14 +76,19 @@ class Processes:
         parameters: Mapping[str, Any] | None = None,
         files: Sequence[Path] = (),
         remappings: Mapping[str, str] | None = None,
+        command: Sequence[str] = (),
     ) -> NodeProcess:
-        """Start "segmentation", or "left/camera_driver" in the namespace left. Parameters override the files."""
+        """Start "segmentation", or "left/camera_driver" in the namespace left. Parameters override the files.
+
+        `command` starts someone else's node in the place of ours.
+        """
         full_name = "/" + f"{self.namespace}/{name}".strip("/")
         namespace, executable = full_name.rsplit("/", 1)
         stem = name.replace("/", ".")
         if parameters:
-            files = [*files, write_cell_file(self.folder / f"{stem}.yaml", {name: parameters})]
-        command = [sys.executable, f"{get_package_prefix('ladi_ros')}/lib/ladi_ros/{executable}", "--ros-args"]
+            files = [*files, write_cell_file(self.folder / f"{stem}.yaml", {full_name: parameters})]
+        ours = [sys.executable, f"{get_package_prefix('ladi_ros')}/lib/ladi_ros/{executable}"]
+        command = [*(command or ours), "--ros-args"]
         for source, target in {"__ns": namespace or "/", **(remappings or {})}.items():
             command += ["--remap", f"{source}:={target}"]
         for file in files:

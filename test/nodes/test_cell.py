@@ -30,7 +30,7 @@ def line(tmp_path_factory):
     save_calibration(simulated_calibration(), folder / "calibration.yaml")
     with running_graph(folder / "logs", "plant/line_1") as graph:
         graph.cell = SimulatedCell(graph.processes, graph, folder, folder / "calibration.yaml")
-        graph.cell.start({"cell": {"time_limits": {"connect_s": 5}}})
+        graph.cell.start()
         graph.outcomes = graph.listen(Outcome, "outcome")
         graph.lights = graph.listen(LightState, "lights", qos.LATCHED)
         graph.cell.teach("brown")

@@ -66,7 +66,6 @@ def test_a_wrong_parameter_stops_the_whole_pipeline(launched, tmp_path):
     [
         ("pipeline", "/**/cutter_interfce: {ros__parameters: {port: 1}}", "/**/cutter_interfce is for no node"),
         ("hardware", "# to be filled in", "cell.yaml sets nothing"),
-        ("hardware", "/**/cell: {ros__parameters: {light_pattern: inspect}}", "driver must be set"),
     ],
 )
 def test_a_file_that_would_leave_nodes_on_their_defaults_starts_none(launched, tmp_path, file, text, fault):

@@ -28,6 +28,14 @@ def test_the_profile_follows_the_users_settings(monkeypatch, given, profile):
     assert os.environ[RANGE] == given.get(RANGE, "LOCALHOST")
 
 
+@pytest.mark.parametrize(("chosen", "used"), [("", "LOCALHOST"), ("SUBNET", "SUBNET")])
+def test_a_sourced_shell_stays_on_this_pc_unless_told_otherwise(monkeypatch, chosen, used):
+    sourced = {"AMENT_PREFIX_PATH": os.environ["AMENT_PREFIX_PATH"], "ROS_DISTRO": "jazzy", RANGE: "SUBNET"}
+    monkeypatch.setattr(os, "environ", sourced | {"LADI_DISCOVERY": chosen})
+    prepare_dds()
+    assert os.environ[RANGE] == used
+
+
 def test_the_table_image_keeps_its_large_datagrams_on_a_network(monkeypatch):
     monkeypatch.setattr(os, "environ", {"AMENT_PREFIX_PATH": os.environ["AMENT_PREFIX_PATH"], RANGE: "SUBNET"})
     prepare_dds(feeds_this_pc=True)

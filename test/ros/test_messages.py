@@ -2,10 +2,11 @@ import pytest
 import shapely
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from ladi_ros.msg import Capture
 from rclpy.serialization import deserialize_message, serialize_message
 
 from ladi_ros import msg
-from ladi_ros.hide import HideMap, Placement, Reason, Zone
+from ladi_ros.hide import HideMap, Placement, Reason, Suspect, Zone
 from ladi_ros.ros import messages
 
 
@@ -51,3 +52,9 @@ def test_a_zone_with_a_hair_thin_neck_stays_valid_and_whole(x, neck, angle):
     received = over_the_wire(HideMap(shapely.box(-50, -50, 6050, 50), zones=(Zone(zone, 1, "ring"),))).zones
     assert all(part.shape.is_valid for part in received)
     assert sum(part.shape.area for part in received) == pytest.approx(200, abs=0.1)
+
+
+def test_suspects_travel_with_their_map():
+    suspects = (Suspect(shapely.box(40, 50, 44, 57), 1.5),)
+    message = messages.hide_map_to_message(HideMap(shapely.box(0, 0, 99, 99), suspects=suspects), Capture())
+    assert messages.hide_map_from_message(message).suspects == suspects

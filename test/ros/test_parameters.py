@@ -1,6 +1,12 @@
+import json
+
 import pytest
+from ladi_ros.msg import Capture, CellState, Document
 from rcl_interfaces.msg import Parameter, ParameterType, ParameterValue
 from rcl_interfaces.srv import DescribeParameters, GetParameters, SetParameters
+from rclpy.parameter import Parameter as Setting
+
+from ladi_ros.ros import qos
 
 FILE = """\
 /**/lighting_control:
@@ -50,3 +56,28 @@ def test_a_wrong_parameter_stops_start_up_with_one_line(graph, tmp_path, lines, 
     (tmp_path / "cell.yaml").write_text(f"/**/cell:\n  ros__parameters:\n    {lines}\n")
     (line,) = graph.refusal("cell", files=[tmp_path / "cell.yaml"]).splitlines()
     assert message in line
+
+
+def test_a_live_setting_is_checked_and_waits_for_the_hide_in_hand(graph):
+    def set_parameter(name, value):
+        change = Setting(name, value=value).to_parameter_msg()
+        return graph.call(SetParameters, "postprocessing/set_parameters", parameters=[change]).results[0]
+
+    def margins():
+        return [json.loads(bytes(document.content))["margin_mm"] for document in documents]
+
+    graph.start("postprocessing")
+    documents = graph.listen(Document, "parameters", qos.LATCHED)
+    graph.wait(margins)
+    assert set_parameter("margin_mm", -1).reason == "margin_mm must be from 0 to 100, not -1"
+    assert not set_parameter("wait_s", 5.0).successful and not set_parameter("margin_mm", None).successful
+    assert set_parameter("margin_mm", 3).successful
+    graph.wait(lambda: margins() == [2, 3])
+
+    states = graph.publisher(CellState, "state", qos.LATCHED)
+    states.publish(CellState(state=CellState.BUSY, capture=Capture(id="a")))
+    graph.connect()
+    assert set_parameter("margin_mm", 4.5).successful and set_parameter("margin_mm", 5.5).successful
+    states.publish(CellState(state=CellState.BUSY, capture=Capture(id="b")))
+    graph.wait(lambda: margins()[-1] == 5.5)
+    assert margins() == [2, 3, 5.5]

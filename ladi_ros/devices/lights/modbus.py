@@ -1,6 +1,5 @@
 """Dimmers or relays behind Modbus TCP or RTU."""
 
-import logging
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
@@ -9,12 +8,8 @@ from pymodbus import ModbusException
 from pymodbus.client import ModbusSerialClient, ModbusTcpClient
 
 from ladi_ros.devices.lights.settings import LightSettings
+from ladi_ros.devices.modbus import checked
 from ladi_ros.errors import LadiError
-
-EXCEPTIONS = {1: "illegal function", 2: "illegal address", 3: "illegal value", 4: "device failure", 6: "device busy"}
-
-# pymodbus would print each failure a second time, with a dump of frames.
-logging.getLogger("pymodbus").setLevel(logging.CRITICAL)
 
 
 class ModbusLights:
@@ -65,8 +60,4 @@ class ModbusLights:
             self._client.close()
 
     def _ask(self, request: Any, address: int, *value: int) -> Any:
-        answer = request(address, *value, device_id=self._map.unit)
-        if answer.isError():
-            cause = EXCEPTIONS.get(answer.exception_code, f"exception {answer.exception_code}")
-            raise LadiError(f"{self._name} refuses address {address}: {cause}")
-        return answer
+        return checked(request(address, *value, device_id=self._map.unit), self._name, address)

@@ -1,0 +1,1 @@
+"""The line's PLC, over Modbus TCP."""
