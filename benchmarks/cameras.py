@@ -59,7 +59,7 @@ def run_cell(seed: int, knock_mm: float, counts: Counter[str]) -> float:
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--cells", type=int, default=20, help=f"each with {HIDES_A_CELL} hides and a knock (20)")
-    parser.add_argument("--seed", type=int, default=2000, help="of the first cell (2000)")
+    parser.add_argument("--seed", type=int, default=3000, help="of the first cell (3000)")
     args, counts = parser.parse_args(), Counter[str]()
     knocks = np.geomspace(2, 60, args.cells)
     largest = max(run_cell(args.seed + number, knock_mm, counts) for number, knock_mm in enumerate(knocks))

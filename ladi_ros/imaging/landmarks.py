@@ -64,7 +64,7 @@ class Landmarks:
         contrast = pixels.std(axis=(1, 2))
         points = camera.to_table((corners + tiles.TILE / 2) * factor, 0) - calibration.placement.origin
         shares = points / calibration.placement.mm_per_px / calibration.size
-        usable = (np.abs(shares - 0.5).max(axis=1) > 0.5 - BORDER_SHARE) & (contrast > 0.5)
+        usable = (np.abs(shares - 0.5).max(axis=1) > 0.5 - BORDER_SHARE) & (contrast > 0.3)
         every = cls(camera.mm_per_px, corners, pixels, np.zeros(len(corners)))
         every = every._only(np.argsort(-contrast * usable)[: min(usable.sum(), 5 * MOST_LANDMARKS)])
         every = replace(every, repeats=every._repeats(grey))
@@ -75,16 +75,19 @@ class Landmarks:
     def keep(self, motion: Motion) -> "Landmarks":
         """Those that were found again. The others lay on a hide, or were noise.
 
-        A knock of one pitch leaves a grid in its place, so a grid serves only where there is nothing else.
+        Faint ones and grids serve only where there is nothing else: the sensor's own faint pattern never moves, and a
+        knock of one pitch leaves a grid in its place.
         """
         found = replace(self._only(motion.agreeing), confirmed=True)
+        if (clear := found._only(found._clear)).support >= 3 * LEAST_SUPPORT:
+            found = clear
         unique = found._only(found.repeats <= UNIQUE)
         return unique if unique.support >= 3 * LEAST_SUPPORT else replace(found, repeats=0 * found.repeats)
 
     @cached_property
     def support(self) -> float:
         """That of a picture in which all are found."""
-        return _support(np.concatenate([np.empty((0, 2)), *(ways for ways, _ in self._gradients)]))
+        return self._support(np.arange(len(self.corners)))
 
     def measure(self, frame: np.ndarray) -> Motion | None:
         """How a frame (rows, columns, BGR) lies against the landmarks. None if too few are found."""
@@ -103,17 +106,31 @@ class Landmarks:
 
         Not where clear landmarks are missing: the sensor's own pattern peaks too, and never moves.
         """
-        if self._only(self.pixels.std(axis=(1, 2)) > FAINT).support >= LEAST_SUPPORT:
+        if self._only(self._clear).support >= LEAST_SUPPORT:
             return None
         textured = [number for number, (ways, _) in enumerate(self._gradients) if len(ways) == 2]
         reach = 8
         total = np.zeros((2 * reach + 1,) * 2)
         for number in textured:
             total += tiles.correlations(self.pixels[number], self.corners[number], grey, (reach, reach))[0]
-        if total.max() <= 0.5 * np.sqrt(len(textured)):  # five standard deviations of noise
+        noise = 0.1 * np.sqrt(len(textured))
+        if total.max() <= 5 * noise:
             return None
+        total[reach, reach] += noise  # a tie is no knock
         pixels = np.hypot(*(np.array(np.unravel_index(total.argmax(), total.shape)) - reach))
         return Motion(pixels * self.mm_per_px * tiles.reduction(self.mm_per_px), LEAST_SUPPORT, np.array(textured))
+
+    @cached_property
+    def _clear(self) -> np.ndarray:
+        return self.pixels.std(axis=(1, 2)) > FAINT
+
+    def _support(self, numbers: np.ndarray) -> float:
+        """A faint landmark counts for a third, since noise shifts it."""
+        total = np.zeros((2, 2))
+        for number in numbers:
+            ways = self._gradients[number][0]
+            total += ways.T @ ways / (1 if self._clear[number] else 3)
+        return float(np.linalg.eigvalsh(total)[0])
 
     def _only(self, chosen: np.ndarray | slice) -> "Landmarks":
         return replace(self, corners=self.corners[chosen], pixels=self.pixels[chosen], repeats=self.repeats[chosen])
@@ -156,7 +173,7 @@ class Landmarks:
         if agree.mean() < LEAST_SHARE:
             return NO_MOTION_FOUND
         drift = np.linalg.norm(moves[agree] @ _solved(terms[agree], shifts[agree], 0.05), axis=1).max()
-        return Motion(float(drift), _support(ways[agree]), np.unique(numbers[agree]))
+        return Motion(float(drift), self._support(agreeing := np.unique(numbers[agree])), agreeing)
 
     def _look(self, grey: np.ndarray, reach: int, alike: float) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """For each equation: its landmark's number, a direction, and the pixels that the landmark moved that way."""
@@ -177,10 +194,6 @@ class Landmarks:
 def _reduced(frame: np.ndarray, factor: int) -> np.ndarray:
     grey = cv2.cvtColor(frame, cv2.COLOR_BGR2GRAY)
     return cv2.resize(grey, None, fx=1 / factor, fy=1 / factor, interpolation=cv2.INTER_AREA)
-
-
-def _support(ways: np.ndarray) -> float:
-    return float(np.linalg.eigvalsh(ways.T @ ways)[0])
 
 
 def _solved(terms: np.ndarray, values: np.ndarray, damping: float) -> np.ndarray:

@@ -36,7 +36,7 @@ def taught(path=None, hides=2):
 
 
 @pytest.mark.parametrize("hides", [1, 2])
-@pytest.mark.parametrize(("shift", "roll"), [((2, 0), 0), ((0, -2), 0), ((-7, 7), 0), ((55, 0), 0), ((0, 0), 1.5)])
+@pytest.mark.parametrize(("shift", "roll"), [((2, 0), 0), ((0, -2), 0), ((-7, 7), 0), ((-55, 0), 0), ((0, 0), 1.5)])
 def test_a_knock_is_measured_and_only_that_camera_is_named(hides, shift, roll):
     left, right = taught(hides=hides).check(frames(scene(2), knocked(LEFT, shift, roll)))
     assert left.moved and not right.moved and left.reason.text.startswith("Camera left has moved by")
@@ -62,6 +62,14 @@ def test_a_faint_table_is_still_watched_in_dim_light():
 
     reference = Reference(RIG, None)
     assert [moved(1), moved(1), moved(0.05), moved(0.05, knocked(LEFT, (4, 0)))] == [False, False, False, True]
+
+
+def test_the_sensors_own_pattern_does_not_vouch_for_a_knocked_camera():
+    table = cv2.copyMakeBorder(np.full((440, 600, 3), 150, np.uint8), *[20] * 4, cv2.BORDER_CONSTANT, value=(40,) * 3)
+    pattern = np.random.default_rng(0).normal(1, 0.02, (*LEFT.lens.size[::-1], 1))
+    reference = Reference(RIG, None)
+    views = ((frames(table, left)["left"] * pattern).astype(np.uint8) for left in (LEFT, LEFT, knocked(LEFT, (10, 0))))
+    assert [reference.check({"left": view})[0].moved for view in views] == [False, False, True]
 
 
 def test_drift_is_a_warning_before_it_holds():
