@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Run hides through the real nodes while killing them, cutting the cutter's link and filling the disk.
+"""Run hides through the real nodes while faults strike the nodes, camera, clock, cutter and disk.
 
     scripts/env python scripts/soak.py [--hides 200] [--seed 0] [--link tcp] [--two-pcs]
 
@@ -8,10 +8,11 @@ The small disk is a tmpfs in a mount namespace of this process alone, which need
 """
 
 import argparse
-import itertools
 import os
 import random
 import re
+import signal
+import socket
 import subprocess
 import sys
 import tempfile
@@ -19,67 +20,59 @@ import threading
 import time
 from collections import Counter
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import ExitStack, nullcontext, suppress
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-import cv2
 import numpy as np
 import pcs
 import shapely
 from ladi_ros.msg import Failure, Outcome
-from soak_audit import ENDS, audit_ends, audit_files
+from ladi_ros.srv import ChangeHide, EditHide, ListHides
+from sensor_msgs.msg import Image
+from soak_audit import Truth, audit_cutter, audit_ends, audit_files
+from soak_devices import FolderCutter, WallClock
+from std_msgs.msg import Header
 
+from ladi_ros.devices.cameras.rig import photograph, simulated_calibration
+from ladi_ros.devices.cameras.settings import SimulatedCameraSettings
+from ladi_ros.devices.cameras.simulated import simulated_hide
+from ladi_ros.devices.cutters.hot_folder import HotFolder
 from ladi_ros.devices.cutters.simulated import SimulatedCutter
+from ladi_ros.hide import Zone
+from ladi_ros.imaging.calibration import save_calibration
+from ladi_ros.ros import images, messages
 from ladi_ros.ros.client import Client
 from ladi_ros.ros.processes import Processes
-from ladi_ros.simulation.hides import render_hide
+from ladi_ros.simulation.hides import SimulatedHide
 from ladi_ros.store.database import Database
 from ladi_ros.store.record import Search
 
-SIZE, MM_PER_PX, DISK_MB = (560, 460), 1.2, 400
+SIZE, MM_PER_PX, DISK_MB = (560, 460), 1.2, 600
 STAGES = ("lighting", "camera", "preprocessing", "segmentation", "postprocessing", "delivery")
-LIMITS = {f"{stage}_s": seconds for stage, seconds in zip(STAGES, (2, 3, 3, 10, 3, 7), strict=True)}
+LIMITS = {f"{stage}_s": seconds for stage, seconds in zip(STAGES, (2, 10, 10, 10, 10, 8), strict=True)}
+CONNECT = {"connect_s": 15}
 FLAT_MB = 10  # over 80 hides, a sixth of what keeping each frame would take
+PAUSE_S, FLOOD_S, FLOOD_HZ = 5, 3, 5
+UNDER_WAY = Search(states=("inspecting", "pending", "sending"))
 
 
-class FolderCutter:
-    """Takes each file out of the hot folder the moment that it shows."""
+class Line:
+    """The nodes, their cutter and their clock, and what each hide's caller has heard."""
 
-    def __init__(self, folder: Path) -> None:
-        self.jobs: list[tuple[str, bytes]] = []
-        self._folder, self._taking = folder, threading.Lock()
-        folder.mkdir()
-        threading.Thread(target=self._watch, daemon=True).start()
-
-    def stop(self) -> None:
-        with self._taking:
-            self._folder.rename(self._folder.with_name("unplugged"))
-
-    def start(self) -> None:
-        self._folder.with_name("unplugged").rename(self._folder)
-
-    def _watch(self) -> None:
-        while True:
-            with self._taking:
-                for path in self._folder.glob("[!.]*"):
-                    self.jobs.append((path.name, path.read_bytes()))
-                    path.unlink()
-            time.sleep(0.005)
-
-
-class Soak:
     def __init__(self, args: argparse.Namespace, processes: Processes, client: Client, folder: Path) -> None:
         self.processes, self.client, self.random = processes, client, random.Random(args.seed)
-        self.disk, self.pictures = folder / "disk", folder / "pictures"
-        self.outlines: dict[str, shapely.Polygon] = {}
-        self.told: dict[str, str] = {}  # what each hide's caller heard
-        self.faults: Counter[str] = Counter()
+        self.disk, self.clock = folder / "disk", WallClock(folder)
+        self.truths: dict[str, Future[Truth]] = {}
+        self._renderer = ThreadPoolExecutor(1)
+        self.told: dict[str, list[str]] = {}  # for each inspection of each id
         self.complaints: list[str] = []
-        self.pictures.mkdir()
-        self.new_hide("first")
+        self.calibration, self._seed = simulated_calibration(["camera"], SIZE, MM_PER_PX), 10**6 * args.seed
+        save_calibration(self.calibration, optics := folder / "calibration.yaml")
         cutter = {"hot_folder": self.disk / "hot", "store_folder": self.disk / "store", "min_free_mb": 5}
-        cutter |= {"output_folder": self.disk / "out", "keep_images": 40, "retry_period_s": 0.3, "timeout_s": 2}
+        cutter |= {"output_folder": self.disk / "out", "keep_images": 40, "retry_period_s": 0.5, "timeout_s": 2}
         if args.link == "tcp":
             self.cutter: SimulatedCutter | FolderCutter = SimulatedCutter()
             self.cutter.start()
@@ -87,110 +80,210 @@ class Soak:
         else:
             self.cutter = FolderCutter(self.disk / "hot")
         self.nodes = {
-            "cell": {"time_limits": {name: seconds * args.slow for name, seconds in LIMITS.items()}},
+            "cell": {"time_limits": {name: seconds * args.slow for name, seconds in (LIMITS | CONNECT).items()}},
             "lighting_control": {"driver": "simulated", "patterns": {"inspect": [100]}, "settle_s": 0.01},
-            "camera/camera_driver": {"driver": "folder", "folder": self.pictures, "allow_repeats": True},
-            "preprocessing": {"mm_per_px": MM_PER_PX},
+            "camera/camera_driver": {"driver": "simulated", "calibration": optics, "simulated": {"seed": self._seed}},
+            "preprocessing": {"calibration": optics},
             "segmentation": {"recipes": folder / "recipes"},
             "postprocessing": {},
             "cutter_interface": cutter,
         }
+        processes.environment |= self.clock.environment
         for name, parameters in self.nodes.items():
             processes.start(name, parameters)
         self.outcomes = client.listen(Outcome, "outcome")
+        self.frames = client.publisher(Image, "camera/image_raw")
         client.wait_for_nodes(self.nodes)
         self.store = Database(self.disk / "store")
 
-    def new_hide(self, name: str) -> str:
-        """One in six lies half off the table, and should be held."""
-        offset = (0.3 * (self.random.random() < 1 / 6), 0)
-        hide = render_hide(self.random.randrange(10**9), SIZE, MM_PER_PX, marks=4, offset=offset)
-        cv2.imwrite(str(self.pictures / f"{name}.png"), hide.image)
-        self.outlines[name] = hide.truth.outline & shapely.box(0, 0, *np.multiply(SIZE, MM_PER_PX))
+    def new_hide(self, kind: str = "") -> str:
+        """The simulated camera makes the hide from its id. One in six lies askew, and should be held."""
+        name = f"{kind or self.random.choice(['askew', *['hide'] * 5])}-{len(self.truths)}"
+        self.truths[name] = self._renderer.submit(self._truth, name)
         return name
 
-    def inspect(self, name: str, strike: Callable[[], object] = lambda: None, stage: str = "") -> str:
-        """Returns the text of a failure. `strike` is called at a random moment of the stage."""
+    def render(self, name: str) -> SimulatedHide:
+        return simulated_hide(name, SimulatedCameraSettings(seed=self._seed), self.calibration)
+
+    def _truth(self, name: str) -> Truth:
+        hide = self.render(name)
+        return Truth.of(hide.truth.outline & shapely.box(0, 0, *np.multiply(SIZE, MM_PER_PX)), hide.image)
+
+    def inspect(self, name: str, strike: Callable[[], object] = lambda: None, stage: str = "") -> Outcome:
+        """`strike` is called at a random moment of the stage. The outcome is empty if the cell was killed."""
         delay, cell, stages = self.random.uniform(0, 0.08), self.processes.nodes["cell"], list[str]()
         result = self.client.send_goal(stages.append, hide_id=name).get_result_async()
-        self.client.wait(lambda: result.done() or stage in stages, "the stage", 300)
+        self.client.wait(lambda: result.done() or stage in (*stages, ""), "the stage", 300)
         time.sleep(delay if stage else 0)
         strike()
-        self.told[name] = "nothing"
+        self.told.setdefault(name, []).append("nothing")
         if cell is not self.processes.nodes["cell"] and not result.done():
-            return ""
+            return Outcome()
         outcome = self.client.result(result, "the result", 300).result.outcome
         if outcome.failure.code != Failure.UNCONFIRMED:
-            self.told[name] = outcome.state
-        return outcome.failure.text
+            self.told[name][-1] = outcome.state
+        return outcome
 
-    def run_faults(self, count: int) -> None:
-        names = (self.new_hide(f"hide-{number}") for number in range(count))
-        long = count > 30  # then the way to the cutter gets more than its share, and sound hides come between
-        plan = [*self.nodes, "link", "disk", *["cutter_interface", "cutter_interface", "link"] * long]
-        self.inspect_sound("first")
-        for name, fault in zip(names, self.shuffled(plan), strict=False):
-            ours = fault in ("cutter_interface", "link", "disk") and self.random.random() < 0.6
-            stage = "delivery" if ours else self.random.choice(STAGES)
-            self.faults[fault] += 1
-            if fault in self.nodes:
-                self.inspect(name, partial(self.processes.restart, fault), stage)
-            else:
-                with self.cut_link() if fault == "link" else self.full_disk() as strike:
-                    self.inspect(name, strike, stage)
-                    for following in itertools.islice(names, 1):
-                        if "is full" not in (why := self.inspect(following)) and fault == "disk":
-                            self.complaints.append(f"{following}: a full disk was not named: {why!r}")
-            for sound in itertools.islice(names, self.random.randrange(4) * long):
-                self.inspect_sound(sound)
+    def inspect_sound(self, name: str) -> Outcome:
+        """A hide that no fault strikes must not fail, even straight after a crash."""
+        outcome = self.inspect(name)
+        self.expect(not outcome.failure.text, f"{name} failed without a fault: {outcome.failure.text}")
+        return outcome
 
-    def shuffled(self, faults: list[str]) -> Iterator[str]:
-        while True:
-            yield from self.random.sample(faults, len(faults))
+    def expect(self, condition: object, complaint: str) -> None:
+        if not condition:
+            self.complaints.append(complaint)
+            print(complaint, flush=True)
 
-    @contextmanager
-    def cut_link(self) -> Iterator[Callable[[], object]]:
-        cutter, how = self.cutter, self.random.choice(["", "drop_in_job", "no_receipt", "silent"])
-        if isinstance(cutter, SimulatedCutter) and how:
-            yield partial(setattr, cutter, "fault", how)
-            cutter.fault = ""
-        else:
-            yield cutter.stop
-            cutter.start()
+    def settle(self) -> None:
+        self.client.wait(lambda: not self.store.count(UNDER_WAY), "every hide's end")
 
-    @contextmanager
-    def full_disk(self) -> Iterator[Callable[[], object]]:
+
+class Faults:
+    """Each method lets one fault strike, and puts it right again."""
+
+    def __init__(self, line: Line) -> None:
+        self.line, self.random = line, line.random
+        self.all: dict[str, Callable[[], None]] = {name: partial(self.kill, name) for name in line.nodes}
+        self.all |= {one.__name__: one for one in (self.pause, self.flood, self.clock, self.frozen, self.knocked)}
+        self.all |= {one.__name__: one for one in (self.link, self.disk, self.again)}
+        if isinstance(line.cutter, FolderCutter):
+            self.all["hang"] = self.hang
+
+    def kill(self, node: str) -> None:
+        self._strike(partial(self.line.processes.restart, node), at_delivery=node == "cutter_interface")
+
+    def pause(self) -> None:
+        process = self.line.processes.nodes[self.random.choice(list(self.line.nodes))].process
+        self._strike(
+            lambda: (process.send_signal(signal.SIGSTOP), time.sleep(PAUSE_S), process.send_signal(signal.SIGCONT))
+        )
+
+    def flood(self) -> None:
+        """A camera streams frames that nobody asked for, before and during a goal."""
+        line, over = self.line, threading.Event()
+        calibration, image = line.calibration, line.render(f"flood-{10**5 + len(line.truths)}").image
+        frame = photograph(calibration.cameras["camera"], image, calibration.placement, 1.5)
+
+        def stream() -> None:
+            while not over.wait(1 / FLOOD_HZ):
+                stamp = line.client.node.get_clock().now().to_msg()
+                stamp.sec += line.clock.offset_s
+                frame.flat[stamp.nanosec % frame.size] ^= 1
+                line.frames.publish(images.to_message(frame, Header(stamp=stamp)))
+
+        (streaming := threading.Thread(target=stream, daemon=True)).start()
+        time.sleep(FLOOD_S)
+        line.inspect_sound(line.new_hide())
+        over.set()
+        streaming.join()
+
+    def clock(self) -> None:
+        """It is stepped while a hide waits for the cutter, which only a timer will then send."""
+        line = self.line
+        line.cutter.stop()
+        line.inspect_sound(line.new_hide("hide"))
+        line.clock.step()
+        line.cutter.start()
+        line.client.wait(lambda: not line.store.count(Search(states=("pending",))), "a retry after the clock's step")
+
+    def frozen(self) -> None:
+        self.line.inspect_sound(self.line.new_hide())  # the frame that it freezes on
+        outcome = self.line.inspect(name := self.line.new_hide("frozen"))
+        self.line.expect("frozen" in outcome.failure.text, f"{name} is {outcome.state}: {outcome.failure.text}")
+
+    def knocked(self) -> None:
+        outcome = self.line.inspect_sound(name := self.line.new_hide("knocked"))
+        self.line.expect("camera_moved" in [why.code for why in outcome.reasons], f"{name} is {outcome.state}")
+
+    def link(self) -> None:
+        cutter, how = self.line.cutter, self.random.choice(["", "drop_in_job", "no_receipt", "silent"])
+        is_live = isinstance(cutter, SimulatedCutter) and how
+        self._strike(partial(setattr, cutter, "fault", how) if is_live else cutter.stop, at_delivery=True)
+        self.line.inspect(self.line.new_hide())
+        setattr(cutter, "fault", "") if is_live else cutter.start()  # noqa: B010
+
+    def hang(self) -> None:
+        line = self.line
+        assert isinstance(line.cutter, FolderCutter)
+        line.client.wait(lambda: not line.store.count(Search(states=("pending", "sending"))), "an idle link")
+        with line.cutter.hanging(HotFolder(line.disk / "hot", f"{socket.gethostname()}:{line.disk / 'store'}").staged):
+            for name in (line.new_hide("hide"), line.new_hide("hide")):
+                line.expect(line.inspect_sound(name).state != "delivered", f"{name} got past a hanging share")
+            line.client.call(ListHides, "list_hides", limit=1)
+
+    def disk(self) -> None:
+        line, filler = self.line, self.line.disk / "filler"
+
         def fill() -> None:
-            with suppress(OSError), (self.disk / "filler").open("wb", buffering=0) as filler:
-                os.posix_fallocate(filler.fileno(), 0, max(1, os.statvfs(self.disk).f_bavail * 4096 - 2**20))
-                filler.seek(0, os.SEEK_END)
-                while filler.write(bytes(4096)):
+            with suppress(OSError), filler.open("wb", buffering=0) as file:
+                os.posix_fallocate(file.fileno(), 0, max(1, os.statvfs(line.disk).f_bavail * 4096 - 2**20))
+                file.seek(0, os.SEEK_END)
+                while file.write(bytes(4096)):
                     pass
 
-        yield fill
-        (self.disk / "filler").unlink()
+        self._strike(fill, at_delivery=True)
+        why = line.inspect(name := line.new_hide()).failure.text
+        line.expect("is full" in why, f"{name}: a full disk was not named: {why!r}")
+        filler.unlink()
 
-    def inspect_sound(self, name: str) -> bool:
-        """A hide that no fault strikes must not fail, even straight after a crash."""
-        if why := self.inspect(name):
-            self.complaints.append(f"{name} failed without a fault: {why}")
-        return not why
+    def again(self) -> None:
+        """While the cutter has a hide's file open, that hide is inspected again, given one more zone, and released."""
+        line, name = self.line, self.line.new_hide("hide")
+        with line.cutter.holding_files_open() if isinstance(line.cutter, FolderCutter) else nullcontext():
+            if line.inspect_sound(name).state != "delivered":
+                return
+            line.client.wait(lambda: f"{name}.dxf" in dict(line.cutter.jobs), "the cutter to open the file")
+            outcome = line.inspect_sound(name)
+            codes = [why.code for why in outcome.reasons]
+            line.expect("already_sent" in codes, f"{name} was inspected again, and is {outcome.state}: {codes}")
+            if outcome.state == "held" and (found := line.store.hide_map(capture_id := outcome.capture.id)):
+                scar = Zone(found.usable.representative_point().buffer(40), 1, "operator")
+                edited = messages.hide_map_to_message(replace(found, zones=(*found.zones, scar)), outcome.capture)
+                seen = {"capture_id": capture_id, "revision": line.store.get(capture_id).revision}
+                seen["revision"] = line.client.call(EditHide, "edit_hide", hide_map=edited, **seen).hide.revision
+                line.client.call(ChangeHide, "release_hide", **seen)
 
-    def run_calm(self, count: int) -> None:
-        """With no restart to hide a leak, each node's memory after the first fifth is compared with that at the end."""
-        readings = []
-        for number in range(count):
-            name = self.new_hide(f"calm-{number}")
-            if self.inspect_sound(name) and not list((self.disk / "out").rglob(f"{name}.json")):
-                self.complaints.append(f"{name} has no result files")
-            readings.append({name: anonymous_mb(node.process.pid) for name, node in self.processes.nodes.items()})
-        for name in self.nodes if count >= 20 else ():
-            early, late = (
-                np.median([one[name] for one in part]) for part in (readings[count // 5 :][:5], readings[-5:])
-            )
-            print(f"{name:22} {early:6.1f} MB, then {late:6.1f} MB")
-            if late - early > FLAT_MB:
-                self.complaints.append(f"{name} grew by {late - early:.0f} MB")
+    def _strike(self, strike: Callable[[], object], at_delivery: bool = False) -> None:
+        stage = "delivery" if at_delivery and self.random.random() < 0.6 else self.random.choice(STAGES)
+        self.line.inspect(self.line.new_hide(), strike, stage)
+
+
+def run_faults(line: Line, args: argparse.Namespace) -> Counter[str]:
+    """Every fault strikes at least once. In a long run, the way to the cutter gets more than its share."""
+    faults, struck, deadline = Faults(line), Counter[str](), time.monotonic() + 60 * args.minutes
+
+    def goes_on() -> bool:
+        return len(line.told) < args.hides and time.monotonic() < deadline
+
+    def plan() -> Iterator[str]:
+        names = args.faults or list(faults.all)
+        yield from line.random.sample(names, len(names))
+        names = args.faults or [*names, "cutter_interface", "cutter_interface", "link", "again"]
+        while goes_on():
+            yield from (name for name in line.random.sample(names, len(names)) if goes_on())
+
+    line.inspect_sound(line.new_hide("hide"))
+    for fault in plan():
+        print(f"after {len(line.told)} hides: {fault}", file=sys.stderr, flush=True)
+        struck[fault] += 1
+        faults.all[fault]()
+        for _ in range(line.random.randint(0, 2 * args.between)):
+            line.inspect_sound(line.new_hide())
+    return struck
+
+
+def run_calm(line: Line, count: int) -> None:
+    """With no restart to hide a leak, each node's memory after the first fifth is compared with that at the end."""
+    readings = []
+    for _ in range(count):
+        files = line.inspect_sound(name := line.new_hide()).files
+        line.expect(any(Path(file).suffix == ".json" for file in files), f"{name} has no result files")
+        readings.append({name: anonymous_mb(node.process.pid) for name, node in line.processes.nodes.items()})
+    for name in line.nodes if count >= 20 else ():
+        early, late = (np.median([one[name] for one in part]) for part in (readings[count // 5 :][:5], readings[-5:]))
+        print(f"{name:22} {early:6.1f} MB, then {late:6.1f} MB")
+        line.expect(late - early <= FLAT_MB, f"{name} grew by {late - early:.0f} MB")
 
 
 def anonymous_mb(pid: int) -> float:
@@ -200,6 +293,9 @@ def anonymous_mb(pid: int) -> float:
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--hides", type=int, default=200, help="how many go through while faults strike")
+    parser.add_argument("--minutes", type=float, default=np.inf, help="or for how long, if that ends first")
+    parser.add_argument("--between", type=int, default=2, help="how many sound hides come between faults, on average")
+    parser.add_argument("--faults", nargs="+", help="only these: nodes to kill, or methods of the class Faults")
     parser.add_argument("--calm", type=int, default=100, help="how many more follow without faults, to watch memory")
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--link", choices=("hot_folder", "tcp"), default="tcp")
@@ -220,15 +316,15 @@ def main() -> int:
         there = stack.enter_context(pcs.second_pc()) if args.two_pcs else None
         processes = stack.enter_context(pcs.SplitProcesses(logs, "", there) if there else Processes(logs))
         client = stack.enter_context(Client(domain=processes.domain, check=processes.check))
-        soak = Soak(args, processes, client, args.inside)
-        soak.run_faults(args.hides)
-        soak.run_calm(max(3, args.calm))
-        client.wait(lambda: soak.store.count(Search()) == soak.store.count(Search(states=ENDS)), "every hide's end")
-    print(f"faults: {dict(soak.faults)}")
+        line = Line(args, processes, client, args.inside)
+        print(f"faults: {dict(run_faults(line, args))}", flush=True)
+        run_calm(line, max(1, args.calm))
+        line.settle()
     faults = [
-        *soak.complaints,
-        *audit_ends(soak.store, soak.told, soak.cutter.jobs, [outcome.capture.id for outcome in soak.outcomes]),
-        *audit_files(soak.store, soak.disk, soak.cutter.jobs, soak.outlines, soak.pictures),
+        *line.complaints,
+        *audit_ends(line.store, line.told, [outcome.capture.id for outcome in line.outcomes]),
+        *audit_cutter(line.store, line.cutter.jobs),
+        *audit_files(line.store, line.disk, {name: truth.result() for name, truth in line.truths.items()}),
     ]
     print("\n".join(faults) or "every hide is accounted for")
     return bool(faults)

@@ -12,8 +12,8 @@ from ladi_ros.errors import LadiError
 from ladi_ros.ros import messages, qos, transforms
 from ladi_ros.ros.base import LadiNode, run
 from ladi_ros.ros.failure_words import failure_words
-from ladi_ros.ros.presence import CALL_EVERY_S, Presence, Watch
 from ladi_ros.ros.store_messages import capture_of, record_of
+from ladi_ros.ros.store_orphans import Orphans
 from ladi_ros.ros.store_services import StoreServices
 from ladi_ros.ros.store_tables import Tables
 from ladi_ros.store.cutter_settings import CutterSettings
@@ -37,8 +37,7 @@ class CutterInterface(LadiNode):
         self._dispatch = Dispatch(settings, self._link, profile)
         self._tables = Tables(self._dispatch.is_open)
         self._faults: dict[str, str] = {}
-        self._presence = Presence(self)
-        self._goal: tuple[msg.Capture, Watch] | None = None
+        self._orphans = Orphans(self)
 
         self._outcomes = self.create_publisher(msg.Outcome, "outcome", qos.EVENTS)
         # Each has a thread of its own, so that a goal never queues behind frames that nobody asked for.
@@ -52,7 +51,7 @@ class CutterInterface(LadiNode):
         self.serve(srv.Announce, "open_hide", self._open)
         self.serve(srv.Deliver, "deliver", self._deliver, diagnose=False)
         self.create_timer(settings.retry_period_s, lambda: self._guarded("store", self._tick))
-        self.create_timer(CALL_EVERY_S, lambda: self._guarded("cell", self._watch_cell))
+        self.create_timer(1.0, lambda: self._guarded("cell", self._watch_cell))
         self._dispatch.delivery.retry()
 
     def close(self) -> None:
@@ -62,7 +61,6 @@ class CutterInterface(LadiNode):
     def _open(self, request: srv.Announce.Request, _: srv.Announce.Response) -> None:
         self._tell_faults()  # before a new hide clears them
         self._dispatch.open(record_of(request.capture), request.time_limit)
-        self._goal = request.capture, Watch(self._presence, self.responder, "cell")
 
     def _deliver(self, request: srv.Deliver.Request, response: srv.Deliver.Response) -> None:
         self._dispatch.opened(request.hide_map.capture.id)
@@ -120,8 +118,8 @@ class CutterInterface(LadiNode):
         self._dispatch.delivery.retry()
 
     def _watch_cell(self) -> None:
-        if self._goal and self._dispatch.is_open(self._goal[0].id) and self._goal[1].is_gone():
-            self._fail(_failure(self._goal[0], msg.Failure.UNAVAILABLE, CELL_GONE))
+        if (capture := self._orphans.look()) and self._dispatch.is_open(capture.id):
+            self._fail(_failure(capture, msg.Failure.UNAVAILABLE, CELL_GONE))
         self._tell_faults()
 
     def _tell_faults(self) -> None:

@@ -7,18 +7,17 @@ from dataclasses import asdict, dataclass
 from typing import Any
 
 import numpy as np
-from action_msgs.msg import GoalStatus
 from builtin_interfaces.msg import Time
 
 from ladi_ros import msg, srv
-from ladi_ros.action import Inspect
+from ladi_ros.config.nodes import CELL
 from ladi_ros.errors import LadiError
 from ladi_ros.hide import HideMap, Placement
 from ladi_ros.ros import images, messages, qos
 from ladi_ros.ros.client import Client
-from ladi_ros.ros.failure_words import AGAIN, STAGE_NODES, failure_words
+from ladi_ros.ros.failure_words import AGAIN, failure_words
+from ladi_ros.ros.goals import LOST, Goal
 from ladi_ros.ros.health import Health, plain_name
-from ladi_ros.ros.presence import Presence, Watch
 from ladi_ros.ros.roll_call import Responder
 from ladi_ros.ros.store_messages import RECORD_FIELDS, event_without_map, record_of
 from ladi_ros.store.database import Conflict
@@ -41,8 +40,7 @@ SERVICES = {
 }
 # A request is lost if its node crashes, and restarts too quickly to be missed. These are safe to send again.
 CHEAP_READS = ("list_hides", "get_hide", "list_recipes")
-PATIENCE_S, ASK_AGAIN_S = 60.0, 3.0
-LOST = "The cell went away during the inspection. Look the hide up in History before you inspect it again."
+PATIENCE_S, ASK_AGAIN_S, DEAD_S = 60.0, 3.0, 15.0
 
 
 @dataclass(frozen=True)
@@ -75,7 +73,6 @@ class ConsoleClient:
         self._changes = 0
         self.closing = threading.Event()
         client.node.create_subscription(msg.HideRecord, "hide_changes", self._hear, qos.EVENTS)
-        self._presence = Presence(client.node)
         self._responder = Responder(client.node, "console")
 
     def news(self) -> object:
@@ -84,59 +81,42 @@ class ConsoleClient:
 
     def inspect(self, on_stage: Callable[[str], object], stop: threading.Event, **fields: Any) -> str:
         """Run an inspect goal to its end, or until `stop` is set. Returns the capture's id, and raises its failure."""
-        self._reach("cell")
-        stages: list[str] = []
+        stage = store = dead = ""
 
-        def hear(news: Any) -> None:
-            stages.append(news.feedback.stage)
-            on_stage(news.feedback.stage)
+        def hear(begun: str) -> None:
+            nonlocal stage, store
+            stage, store = begun, self.health.instance(STORE)
+            on_stage(begun)
 
-        sent = self._client.action.send_goal_async(Inspect.Goal(**fields), hear)
-        self._wait("cell", sent.done)
-        if not (goal := sent.result()).accepted:
-            raise LadiError("The cell is busy with another hide.")
-        answers, asked, gone = [], 0.0, ""
-        watches: dict[str, Watch] = {}
-
-        def answered() -> bool:
-            nonlocal asked, gone
-            if not gone and (gone := self._gone(stages[-1] if stages else "", watches)):
-                if gone == STORE:  # too late to stop it, and only the store knows how it ended
-                    raise LadiError(LOST)
+        def has_ended() -> bool:
+            """The cell notices a node that restarts, except while it hands over; and not one that stays dead."""
+            nonlocal dead
+            if not dead and (dead := self._dead_in(stage)):
                 stop.set()
-            if stop.is_set():
+            if stage == msg.Progress.DELIVERY and (dead or store != self.health.instance(STORE)) and not goal.result():
+                raise LadiError(LOST)
+            if stop.is_set() and (handle := goal.accepted()):
                 stop.clear()
-                goal.cancel_goal_async()
-            # A cell that has restarted says that it does not know the goal, but only if it is asked again.
-            if time.monotonic() - asked > ASK_AGAIN_S:
-                asked = time.monotonic()
-                answers.append(goal.get_result_async())
-            return any(answer.done() for answer in answers)
+                handle.cancel_goal_async()
+            return goal.result() is not None
 
-        try:
-            self._wait("cell", answered, 10 * PATIENCE_S)
-        except LadiError as error:
-            raise LadiError(LOST) from error
-        response = next(answer for answer in answers if answer.done()).result()
-        if response.status == GoalStatus.STATUS_UNKNOWN:
-            raise LadiError(LOST)
-        if (outcome := response.result.outcome).state == msg.Outcome.FAILED:
-            if response.status != GoalStatus.STATUS_CANCELED:
-                raise LadiError(failure_words(outcome.failure))
-            raise LadiError(f"{plain_name(gone)} stopped during the inspection. {AGAIN}" if gone else "You stopped it.")
-        return outcome.capture.id
+        self._reach("cell")
+        goal = Goal(self._client.action, hear, **fields)
+        self._wait("cell", has_ended, 10 * PATIENCE_S, LOST)
+        result = goal.result()
+        assert result
+        if result.outcome.state != msg.Outcome.FAILED:
+            return result.outcome.capture.id
+        if result.outcome.failure.code != msg.Failure.CANCELLED:
+            raise LadiError(failure_words(result.outcome.failure))
+        raise LadiError(f"{plain_name(dead)} stopped during the inspection. {AGAIN}" if dead else "You stopped it.")
 
-    def _gone(self, stage: str, watches: dict[str, Watch]) -> str:
-        """The node that this stage waits for, if it has died or been restarted since the cell called the roll."""
+    def _dead_in(self, stage: str) -> str:
+        """A node that this stage waits for in vain. In the first, the cell is still waiting for nodes to start."""
         if stage in ("", msg.Progress.LIGHTING, msg.Progress.SPECIES):  # without a species the hide is only held
             return ""
-        cameras = [name for name in self.health.alive() | set(watches) if name.endswith("/camera_driver")]
-        for name in {*cameras, *STAGE_NODES.values()} - set(watches):
-            watches[name] = Watch(self._presence, self._responder, name)
-        awaited = cameras if stage == msg.Progress.CAMERA else [STAGE_NODES.get(stage, "cell")]
-        return next(
-            (name for name in awaited if name in watches and watches[name].is_gone(self.health.is_alive(name))), ""
-        )
+        silent = set(self.health.silent(DEAD_S)) - set(self.health.silent(2 * DEAD_S))  # others may have been replaced
+        return next((name for name in silent if CELL.get(name.rpartition("/")[2]) == stage), "")
 
     def photograph(self) -> tuple[np.ndarray, Placement]:
         """The table image, as 8-bit BGR of (height, width, 3)."""
@@ -219,14 +199,14 @@ class ConsoleClient:
         call = self._responder.call([node])
         self._wait(node, lambda: not call.missing())
 
-    def _wait(self, node: str, is_done: Callable[[], bool], seconds: float = PATIENCE_S) -> None:
+    def _wait(self, node: str, is_done: Callable[[], bool], seconds: float = PATIENCE_S, complaint: str = "") -> None:
         deadline = time.monotonic() + seconds
         while self.health.is_alive(node) and time.monotonic() < deadline:
             if is_done():
                 return
             if self.closing.wait(0.01):
                 break
-        raise LadiError(f"{plain_name(node)}: not answering. Try again once the page says Cell ready.")
+        raise LadiError(complaint or f"{plain_name(node)}: not answering. Try again once the page says Cell ready.")
 
     def _hear(self, _: msg.HideRecord) -> None:
         self._changes += 1

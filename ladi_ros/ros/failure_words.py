@@ -2,19 +2,11 @@
 
 import re
 
-from ladi_ros.msg import Failure, Progress
+from ladi_ros.msg import Failure
 from ladi_ros.ros.health import NEEDED, OPTIONAL, plain_name
 
-STAGE_NODES = {
-    Progress.LIGHTING: "lighting_control",
-    Progress.CAMERA: "camera/camera_driver",
-    Progress.PREPROCESSING: "preprocessing",
-    Progress.SEGMENTATION: "segmentation",
-    Progress.POSTPROCESSING: "postprocessing",
-    Progress.SPECIES: "species_identification",
-    Progress.DELIVERY: "cutter_interface",
-}
-NODE_NAME = re.compile(rf"\b({'|'.join(name for name in NEEDED | OPTIONAL if name != 'cell')})\b(?![/.]\w)")
+NAMES = "|".join([r"[\w/]+/camera_driver", *(name for name in NEEDED | OPTIONAL if name != "cell")])
+NODE_NAME = re.compile(rf"(?<![\w/'])({NAMES})\b(?![/.]\w)")  # but not within a path, or a quoted name
 AGAIN = "Inspect the hide again."
 ADVICE = {
     Failure.ERROR: "Put that right, then inspect the hide again.",
@@ -28,5 +20,6 @@ ADVICE = {
 
 def failure_words(failure: Failure) -> str:
     """What went wrong in the parts' plain names, and what to do."""
-    text = NODE_NAME.sub(lambda found: plain_name(found[0]).lower(), failure.text).rstrip(".")
+    text = NODE_NAME.sub(lambda found: (plain_name(found[0]) or found[0]).lower(), failure.text)
+    text = text.removesuffix("; inspect again").rstrip(".")
     return f"{text[:1].upper()}{text[1:]}. {ADVICE.get(failure.code, '')}".strip()

@@ -24,6 +24,7 @@ OPTIONAL = {"species_identification": "Microscope"}
 class Report:
     heard: float
     fault: str
+    instance: str  # differs between two processes of one name
 
 
 class Health:
@@ -32,8 +33,15 @@ class Health:
         self._reports: dict[str, Report] = {}
         node.create_subscription(DiagnosticArray, "/diagnostics", self._hear, qos.EVENTS)
 
-    def is_alive(self, name: str) -> bool:
-        return name in self._reports and time.monotonic() - self._reports[name].heard < SILENCE_S
+    def is_alive(self, name: str, silence_s: float = SILENCE_S) -> bool:
+        return name in self._reports and time.monotonic() - self._reports[name].heard < silence_s
+
+    def silent(self, silence_s: float) -> list[str]:
+        """Those that have reported, but not for this long."""
+        return [name for name in list(self._reports) if not self.is_alive(name, silence_s)]
+
+    def instance(self, name: str) -> str:
+        return self._reports[name].instance if name in self._reports else ""
 
     def alive(self) -> frozenset[str]:
         return frozenset(filter(self.is_alive, list(self._reports)))
@@ -51,7 +59,8 @@ class Health:
             if status.name.startswith(self._prefix) and plain_name(name := status.name.removeprefix(self._prefix)):
                 # Other nodes' warnings only repeat why the last hide failed.
                 least = DiagnosticStatus.WARN if name == "cutter_interface" else DiagnosticStatus.ERROR
-                self._reports[name] = Report(time.monotonic(), status.message if status.level >= least else "")
+                instance = next((entry.value for entry in status.values if entry.key == "instance"), "")
+                self._reports[name] = Report(time.monotonic(), status.message * (status.level >= least), instance)
 
 
 def plain_name(name: str) -> str:

@@ -13,7 +13,7 @@ from ladi_ros.devices.cutters.live import LiveLink
 from ladi_ros.devices.cutters.settings import LinkSettings
 from ladi_ros.errors import LadiError
 from ladi_ros.export.profile import Profile, load_profile
-from ladi_ros.store.database import FILE_NAME, Database
+from ladi_ros.store.database import FILE_NAME, Database, has_held_hides
 from ladi_ros.store.record import HELD, PENDING, Search
 from ladi_ros.store.settings import StoreSettings
 
@@ -49,7 +49,7 @@ class CutterSettings(StoreSettings, LinkSettings):
 
     @property
     def first_start(self) -> bool:
-        return not (self.store_folder / FILE_NAME).exists()
+        return not ((self.store_folder / FILE_NAME).exists() or has_held_hides(self.store_folder))
 
     @property
     def makes_hot_folder(self) -> bool:

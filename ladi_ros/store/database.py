@@ -20,6 +20,8 @@ from ladi_ros.store.record import (
     EARLIER_MAP,
     HELD,
     INSPECTING,
+    PENDING,
+    SENDING,
     STATES,
     Event,
     Kind,
@@ -31,10 +33,13 @@ from ladi_ros.store.record import (
 
 FILE_NAME = "hides.sqlite3"
 LONGEST_NOTE = 2000
-NEEDS_REVIEW = f"(state = '{HELD}' OR (state = '{DELIVERED}' AND cutter = '{EARLIER_MAP}' AND NOT outdated))"
+NEEDS_REVIEW = (
+    f"(state = '{HELD}' AND (counted OR NOT outdated) "
+    f"OR state = '{DELIVERED}' AND cutter = '{EARLIER_MAP}' AND NOT outdated)"
+)
 # Nobody will look at these again: those that are done with, and nameless frames that no goal or operator asked for.
 CLOSED = (
-    f"(state IN ('delivered', 'filed', 'rejected', 'failed') AND NOT {NEEDS_REVIEW} "
+    f"(state NOT IN ('{INSPECTING}', '{PENDING}', '{SENDING}') AND NOT {NEEDS_REVIEW} "
     f"OR state = '{HELD}' AND NOT has_goal AND hide_id = '' AND revision <= 2)"
 )
 
@@ -211,7 +216,7 @@ class Database:
                 migrate_format_1(self._sql)
 
     def _refuse_a_lost_database(self) -> None:
-        if any(self.folder.glob("images/*.png")) or seal.seals(self.folder):
+        if has_held_hides(self.folder):
             raise LadiError(
                 f"the store {self.folder} has held hides, but its {FILE_NAME} is empty or missing; "
                 "restore that file from a backup, or move the whole folder away to start a new store"
@@ -250,6 +255,11 @@ class Database:
             yield
         except (sqlite3.Error, OSError) as error:
             raise LadiError(f"the store {self.folder}: {error}") from error
+
+
+def has_held_hides(folder: Path) -> bool:
+    """By the files beside the database."""
+    return any(folder.glob("images/*.png")) or any(folder.glob(seal.PATTERN))
 
 
 def _connect(path: Path | str) -> sqlite3.Connection:

@@ -132,7 +132,7 @@ class Record:
     @property
     def standing(self) -> str:
         """Its state, unless that would pass this map off as the one to cut."""
-        if self.outdated and self.state in PASSED:
+        if self.outdated and self.state in (*PASSED, HELD):
             return OUTDATED
         return CORRECTION_UNSENT if self.correction_unsent else self.state
 
@@ -177,6 +177,6 @@ class Search:
     since: float = 0.0
     until: float = 0.0  # exclusive
     counted: bool = False  # only one capture of each hide
-    needs_review: bool = False  # only those that are held, or have a correction that was not sent
+    needs_review: bool = False  # only those that wait for the operator: held, or with a correction not sent
     limit: int = 0
     offset: int = 0

@@ -27,7 +27,7 @@ class Earlier:
 
     record: Record
     same_shape: bool
-    was_sent: bool  # the cutter has had it, or may have
+    is_another_hide: bool  # it had another shape, and was good enough to be on its way to the cutter
     reasons: list[Reason]  # for which it holds the new map
     superseded: bool  # it was withdrawn only to make way for the new map
 
@@ -61,9 +61,10 @@ def compare(database: Database, record: Record, hide_map: HideMap) -> list[Earli
 def outdate(database: Database, earlier: Earlier, record: Record) -> None:
     """Note for good that a new map has taken an earlier one's place."""
     other = database.get(earlier.record.capture_id)
-    if not other.outdated:
-        # A hide of another shape that went to the cutter was another hide.
-        counted = other.counted and earlier.was_sent and not earlier.same_shape
+    counted = other.counted and earlier.is_another_hide
+    if other.outdated:
+        database.annotate(other.capture_id, counted=counted)
+    else:
         other = database.apply(other, Kind.OUTDATED, "its id was inspected again", counted=counted)
     if earlier.superseded and other.state == HELD and (hide_map := database.hide_map(other.capture_id)):
         reason = Reason("rejected", "Rejected: superseded by a later inspection")
@@ -100,7 +101,8 @@ def _compare(database: Database, other: Record, outline: shapely.Polygon) -> Ear
         EDITED_BEFORE: matters and seen and maps[-1].outline and _was_made_worse(maps[0], maps[-1]),
         DUPLICATE_ID: withdrawn and not same,
     }
-    return Earlier(other, same, bool(sent), [reason for reason, holds in causes.items() if holds], withdrawn and same)
+    reasons = [reason for reason, holds in causes.items() if holds]
+    return Earlier(other, same, bool(sent or withdrawn) and not same, reasons, withdrawn and same)
 
 
 def _is_recent(when: float) -> bool:

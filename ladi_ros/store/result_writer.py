@@ -24,8 +24,9 @@ class ResultWriter:
     def __init__(self, database: Database, settings: StoreSettings) -> None:
         self._database, self._settings, self.image_store = database, settings, ImageStore(database)
         self._filer = Worker("results", PATIENCE_S)
-        self._background = Worker("background", PATIENCE_S, niceness=15)  # it yields to the next hide
-        self._pictures = Worker("pictures", 10 * PATIENCE_S, niceness=15)  # it keeps to the store's own disk
+        self._background = Worker("background", PATIENCE_S)
+        # This one yields to the next hide. It runs hardly any Python, or a busy PC would leave it holding the GIL.
+        self._pictures = Worker("pictures", 10 * PATIENCE_S, niceness=15)
         self._filing = threading.Lock()
         self.fault = ""  # why the latest work in the background failed
 
@@ -51,8 +52,7 @@ class ResultWriter:
         self._pictures.finish()
         if image is not None and (self._settings.keep_images or record.state not in (DELIVERED, FILED)):
             self._later(self._pictures, lambda: self.image_store.keep_image(record, image))
-        self._later(self._pictures, lambda: self.image_store.prune(self._settings.keep_images))
-        self._later(self._background, self._prune_results)
+        self._pictures.submit(lambda: self._later(self._background, self._prune))
 
     def picture(self, record: Record) -> np.ndarray | None:
         """The table image, even if it is only just being kept."""
@@ -67,7 +67,7 @@ class ResultWriter:
         self._background.finish()
 
     def close(self) -> None:
-        for worker in (self._filer, self._background, self._pictures):
+        for worker in (self._filer, self._pictures, self._background):
             worker.close()
 
     def _file(self, capture_id: str, image: np.ndarray | None) -> list[Path]:
@@ -83,7 +83,8 @@ class ResultWriter:
             extras = {name: getattr(record, name) for name in facts}
             return write_result(folder, stem, hide_map, image, record.placement, self._settings.formats, **extras)
 
-    def _prune_results(self) -> None:
+    def _prune(self) -> None:
+        self.image_store.prune(self._settings.keep_images)
         folder = self._settings.output_folder
         with self._filing:
             # The overlays of a bag that is played are what was asked for, and stay as long as its other files.

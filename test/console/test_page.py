@@ -19,7 +19,6 @@ import shapely
 pytest.importorskip("rclpy", reason="needs ROS 2: run `scripts/env pytest`")
 
 from console.driving import Line, expect, running_console
-from ladi_ros.msg import RollCall
 from ladi_ros.srv import GetHide, ListHides
 
 from ladi_ros.console import corrections
@@ -314,10 +313,15 @@ def test_a_recipe_is_taught_by_touch_and_used_at_once(line, screen):
         screen.draw([stroke.interpolate(share, normalized=True).coords[0] for share in np.linspace(0, 0.7, 14)])
     screen.page.reload()
     screen.tab("Teach")
+    screen.press("Add a pen")
+    expect(screen.button("Pen 3")).to_have_attribute("aria-pressed", "true")
+    screen.draw([stroke.interpolate(share, normalized=True).coords[0] for share in np.linspace(0.4, 1, 14)])
+    screen.sees("trace along")
+    screen.press("Try it")
+    screen.sees("Pen 2 and Pen 3 have the same ink")
+    screen.press("Undo")
     screen.press("Try it")
     screen.sees("Found 4 zones and 1 hole")
-    screen.press("Add a pen")
-    expect(screen.button("Pen 3")).to_be_visible()
     screen.press("Add a pen")
     expect(screen.button("Pen 4")).to_be_visible()
     screen.in_full_view("Check that every mark has its zone")
@@ -440,17 +444,14 @@ def test_a_job_of_unknown_fate_is_confirmed_and_not_sent_again(line, screen):
 
 def test_a_node_that_restarts_or_a_cell_that_dies_ends_the_inspection_in_plain_words(line, screen):
     line.lay()
-    calls = line.graph.listen(RollCall, "/roll_call")
     for hide_id, node, words in (
-        ("gone-1", "camera/camera_driver", "Camera stopped during the inspection. Inspect the hide again."),
+        ("gone-1", "camera/camera_driver", "Camera restarted. Inspect the hide again."),
         ("gone-2", "cell", "The cell went away during the inspection"),
     ):
         os.mkfifo(blocker := line.folder / "table" / f"{hide_id}.png")  # the camera waits for this picture
         screen.fill("Hide id", hide_id)
         screen.press("Inspect")
         expect(screen.page.locator(".stages .now")).to_have_text("Taking the picture")
-        calls.clear()
-        line.graph.wait(lambda: any(call.roll[1:] == ["/camera/camera_driver"] for call in calls))
         blocker.unlink()
         for name in {node, "camera/camera_driver"}:
             line.graph.restart(name)

@@ -23,7 +23,6 @@ from ladi_ros.devices.cutters.simulated import SimulatedCutter
 from ladi_ros.errors import LadiError
 from ladi_ros.hide import Zone
 from ladi_ros.ros import images, messages, qos
-from ladi_ros.ros.roll_call import Responder
 
 
 class Cell:
@@ -245,13 +244,12 @@ def test_a_hanging_share_is_named_while_the_services_answer(cell):
 
 
 def test_a_hide_fails_once_its_cell_has_been_restarted(cell):
-    stand_in, calls = Responder(cell.graph.node, "cell"), cell.graph.listen(msg.RollCall, "/roll_call")
-    call = stand_in.call(["cutter_interface"])
-    cell.graph.wait(lambda: not call.missing())
+    states = cell.graph.publisher(msg.CellState, "state", qos.LATCHED)
     capture = cell.open("orphan")
-    cell.graph.wait(lambda: sum(one.roll == ["/cutter_interface", "/cell"] for one in calls) > 4)
+    states.publish(msg.CellState(state="busy", capture=capture))
+    cell.graph.connect()
     assert cell.get(capture).hide.state == "inspecting"
-    stand_in._instance = "the next process"
+    states.publish(msg.CellState(state="not_ready"))
     assert "the cell stopped" in cell.outcomes_of(capture)[0].failure.text
 
 

@@ -11,6 +11,7 @@ from store.test_reinspection import why
 
 from ladi_ros.errors import LadiError
 from ladi_ros.store import review
+from ladi_ros.store.cutter_settings import CutterSettings, check_store
 from ladi_ros.store.database import FILE_NAME, Database
 from ladi_ros.store.report import hide_sheet, lot_table
 
@@ -31,6 +32,8 @@ def test_a_store_that_has_lost_its_database_does_not_start_anew(open_store, keep
     for create in (True, False):
         with pytest.raises(LadiError, match="empty or missing; restore"):
             Database(store.store, create)
+    with pytest.raises(LadiError, match="empty or missing; restore"):
+        check_store(CutterSettings(store_folder=store.store, output_folder=store.output, min_free_mb=0))
 
 
 @pytest.mark.parametrize("whole_folder", [False, True])

@@ -17,7 +17,7 @@ from ladi_ros.devices.cutters.simulated import SimulatedCutter
 from ladi_ros.errors import LadiError
 from ladi_ros.hide import HideMap, Reason, Zone
 from ladi_ros.store import review
-from ladi_ros.store.record import Record
+from ladi_ros.store.record import Record, Search
 from ladi_ros.store.report import hide_sheet
 
 ONE_MORE_MARK = replace(READY, zones=(*READY.zones, Zone(shapely.box(30, 100, 50, 120), 3, "ring")))
@@ -258,3 +258,16 @@ def test_a_hide_that_was_rejected_for_its_wrong_id_passes_under_the_right_one(op
     store.dispatch.file(Record("streamed"), READY, fetch_table)
     review.reject(store.database, store.inspect("wrong", HELD))
     assert store.inspect("right").state == "delivered"
+
+
+def test_a_hide_counts_once_and_waits_in_review_once_however_it_was_laid(store):
+    def listed(**flag):
+        return [record.capture_id for record in store.database.search(Search(**flag))]
+
+    store.inspect("A")
+    take(store)
+    *_, last = (store.inspect("A", hide_map) for hide_map in (CUT_OFF, EMPTY_TABLE, TURNED))
+    assert listed(counted=True) == listed(needs_review=True) == [last.capture_id]
+    store.hot.rmdir()
+    twins = [store.inspect("B", hide_map).capture_id for hide_map in (READY, MIRRORED)]
+    assert listed(counted=True) == listed(needs_review=True) == [*twins[::-1], last.capture_id]
