@@ -10,7 +10,7 @@ from pathlib import Path
 
 from ladi_ros.ros.processes import NodeProcess, Processes
 
-NETWORK = {"ROS_DOMAIN_ID": "1", "ROS_AUTOMATIC_DISCOVERY_RANGE": "SUBNET"}
+NETWORK = {"ROS_DOMAIN_ID": "1", "ROS_AUTOMATIC_DISCOVERY_RANGE": "SUBNET", "LADI_DISCOVERY": "SUBNET"}
 CAMERA_PC = ("lighting_control", "camera/camera_driver")
 HERE, THERE = "10.99.0.1", "10.99.0.2"
 INSIDE = "LADI_OWN_NETWORK"

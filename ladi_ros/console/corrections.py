@@ -6,8 +6,9 @@ from dataclasses import replace
 import shapely
 
 from ladi_ros.errors import LadiError
-from ladi_ros.hide import HideMap, Zone
+from ladi_ros.hide import HideMap, Suspect, Zone
 from ladi_ros.inspection import MARGIN_MM
+from ladi_ros.inspection.second_look import as_zones
 
 Points = Sequence[Sequence[float]]
 GRID_MM = 0.01
@@ -48,6 +49,13 @@ def regrade(hide_map: HideMap, zone: Zone, grade: int) -> HideMap:
     zones = list(hide_map.zones)
     zones[_index(hide_map, zone)] = replace(zone, grade=grade)
     return replace(hide_map, zones=tuple(zones))
+
+
+def settle(hide_map: HideMap, suspect: Suspect, as_zone: bool) -> HideMap:
+    """Make a zone of a suspect, or dismiss it."""
+    zones = as_zones(suspect, MARGIN_MM) if as_zone else []
+    others = tuple(other for other in hide_map.suspects if other != suspect)
+    return replace(hide_map, suspects=others, zones=(*hide_map.zones, *(replace(z, uncertain=False) for z in zones)))
 
 
 def freed_mm2(first: HideMap, now: HideMap) -> float:

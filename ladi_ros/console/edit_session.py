@@ -42,9 +42,9 @@ class EditSession:
     async def refresh(self) -> bool:
         """True if someone else has changed the zones."""
         async with self._in_turn:
-            before = self.hide_map.zones
+            before = self.hide_map
             await self._read()
-            if changed := self.hide_map.zones != before:
+            if (changed := self.hide_map.zones != before.zones) or self.hide_map.suspects != before.suspects:
                 self._forget_steps()  # an undo would take their work back too
             return changed
 
@@ -75,7 +75,7 @@ class EditSession:
         """Go back to the map that the cutter has."""
         async with self._in_turn:
             if sent := self.details.sent_map:
-                await asyncio.to_thread(self._cell.edit, seen, sent, "correction dropped")
+                await asyncio.to_thread(self._cell.edit, seen, replace(sent, suspects=()), "correction dropped")
             self._forget_steps()
             await self._read()
 
@@ -92,9 +92,11 @@ class EditSession:
         self._undone.clear()
 
     async def _save(self, hide_map: HideMap, note: str) -> None:
-        hide, stored = await asyncio.to_thread(self._cell.edit, self.details.hide, hide_map, note)
+        dismissed = [replace(one, score=0.0) for one in self.hide_map.suspects if one not in hide_map.suspects]
+        asked = replace(hide_map, suspects=(*hide_map.suspects, *dismissed))
+        hide, stored = await asyncio.to_thread(self._cell.edit, self.details.hide, asked, note)
         if (hide.state, hide.cutter) == (self.details.hide.state, self.details.hide.cutter):
-            self.details = replace(self.details, hide=hide, hide_map=stored)
+            self.details = replace(self.details, hide=hide, hide_map=replace(stored, suspects=hide_map.suspects))
         else:  # its file was taken back from the hot folder, or the cutter no longer has this map
             await self._read()
 

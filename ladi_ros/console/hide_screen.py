@@ -53,7 +53,11 @@ CUTTER_MAY_HAVE = {
 }
 SENDS = ("release_hide", "redeliver_hide", "cutter_ready")
 OUTDATED = "This id has been inspected again since, so this map can no longer be sent."
-SETTLED_BY_LOOKING = {"untaught_ink", "edited"}  # the others ask for something to be done at the table or the cutter
+SETTLED_BY_LOOKING = {
+    "untaught_ink",
+    "edited",
+    "suspect",
+}  # the others ask for something to be done at the table or the cutter
 
 
 class HideScreen(ui.element, default_classes="screen split"):
@@ -134,7 +138,7 @@ class HideScreen(ui.element, default_classes="screen split"):
                 if text:
                     ui.label(f"{name}: {text}")
         with box("faint past"):
-            for event in reversed(session.details.events[1:]):
+            for event in reversed([event for event in session.details.events[1:] if event.kind != Kind.SUSPECTED]):
                 what = sentence(event.note) if event.kind in (Kind.EDITED, Kind.OUTDATED) else STATES[event.state][0]
                 ui.label(f"{when(event.time)} · {what.rstrip('.')}")
 

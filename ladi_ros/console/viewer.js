@@ -6,7 +6,6 @@ import { Painter, polyline, pyramid } from "painter";
 const TAP_PX = 14; // a glove rolls this far without meaning to
 const REACH_PX = 28;
 const CLOSEST_PX_PER_MM = 25;
-const LOOK_AT_MM = 300;
 const GLIDE_MS = 200;
 const RETRY_MS = 4000;
 const HOLD = "#ffe100";
@@ -132,8 +131,8 @@ export default {
       const centre = box ? { x: (box[0] + box[2]) / 2, y: (box[1] + box[3]) / 2 } : view;
       this.glideTo({ ...centre, scale: view.scale * factor });
     },
-    lookAt(x, y) {
-      this.glideTo({ x, y, scale: Math.max(this.$refs.glass.clientHeight / LOOK_AT_MM, 2 * this.wholeView().scale) });
+    lookAt(x, y, heightMm) {
+      this.glideTo({ x, y, scale: Math.max(this.$refs.glass.clientHeight / heightMm, 2 * this.wholeView().scale) });
     },
 
     spot(event) {

@@ -11,6 +11,7 @@ from ladi_ros.export import style
 from ladi_ros.hide import HideMap, Zone
 
 TOOL_MOVE, TOOL_LASSO, TOOL_BRUSH = "move", "lasso", "brush"
+SUSPECT_CLEARANCE_MM = 5.0  # or its line would cover a fine cut
 ZOOMS = (("Zoom in", "add", "zoomBy(2)"), ("Zoom out", "remove", "zoomBy(0.5)"), ("Whole hide", "fit_screen", "fit()"))
 
 
@@ -33,6 +34,8 @@ class Viewer(ui.element, component="viewer.js", dependencies=["painter.js"]):
         hide_map = hide_map or HideMap(None)
         shapes = [_shape(hide_map.outline, style.OUTLINE)] if hide_map.outline else []
         shapes += [_shape(hole, style.HOLE) for hole in hide_map.holes]
+        around = (suspect.shape.buffer(SUSPECT_CLEARANCE_MM, 4) for suspect in hide_map.suspects)
+        shapes += [_shape(shape, style.SUSPECT, dashed=True, tag="!") for shape in around]
         for zone in sorted(hide_map.zones, key=lambda zone: (zone == selected, -zone.grade)):
             look = {"hatch": style.grade_hatch(zone.grade), "dashed": zone.uncertain, "selected": zone == selected}
             tag = f"{zone.grade}{'?' * zone.uncertain}"
@@ -47,8 +50,8 @@ class Viewer(ui.element, component="viewer.js", dependencies=["painter.js"]):
     def use(self, tool: str, colour: style.Colour = (255, 255, 255), width_px: int = 4) -> None:
         self.props.update(tool=tool, ink=css(colour), nib=width_px)
 
-    def look_at(self, point: Sequence[float]) -> None:
-        self.run_method("lookAt", *point)
+    def look_at(self, point: Sequence[float], height_mm: float = 300.0) -> None:
+        self.run_method("lookAt", *point, height_mm)
 
     def _toggle_bare(self) -> None:
         self._set_bare(not self.props["bare"])

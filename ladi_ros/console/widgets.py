@@ -148,6 +148,8 @@ def areas(hide_map: HideMap) -> None:
                 grade_key(grade)
                 ui.label(f"Grade {grade}: {zones}, {area / 100:.0f} cm²")
         ui.label(counted(len(hide_map.holes), "hole") + ("" if hide_map.zones else ", no zones"))
+        if hide_map.suspects:
+            ui.label(counted(len(hide_map.suspects), "unmarked suspect")).classes("warn")
 
 
 def counted(number: int, thing: str) -> str:

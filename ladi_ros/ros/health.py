@@ -7,6 +7,7 @@ from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus
 from rclpy.node import Node
 
 from ladi_ros.ros import qos
+from ladi_ros.ros.replaced import replacement
 
 SILENCE_S = 5.0  # nodes report once a second
 NEEDED = {
@@ -29,7 +30,7 @@ class Report:
 
 class Health:
     def __init__(self, node: Node) -> None:
-        self._prefix = node.get_namespace().rstrip("/") + "/"
+        self._node, self._prefix = node, node.get_namespace().rstrip("/") + "/"
         self._reports: dict[str, Report] = {}
         node.create_subscription(DiagnosticArray, "/diagnostics", self._hear, qos.EVENTS)
 
@@ -51,6 +52,7 @@ class Health:
         states = {
             name: self._reports[name].fault if self.is_alive(name) else "not answering"
             for name in [*NEEDED, *self._reports]
+            if self.is_alive(name) or not replacement(self._node, self._prefix + name)  # a plain node sends no reports
         }
         return [f"{plain_name(name)}: {fault}" for name, fault in states.items() if fault]
 

@@ -19,6 +19,7 @@ def to_markers(hide_map: HideMap) -> MarkerArray:
         for defect in hide_map.defects
         for ring in (defect.exterior, *defect.holes)
     ]
+    rings += [("suspects", style.SUSPECT, suspect.shape) for suspect in hide_map.suspects]
     markers = [Marker(header=hide_map.header, action=Marker.DELETEALL)]
     for group, colour, ring in rings:
         if ring.points:

@@ -39,8 +39,8 @@ class CurrentHide:
             self._node.explain(error)
 
     def _show(self, record: Record) -> None:
-        if (shown := (record.capture_id, record.shapes, record.why_held)) != self._shown:
-            hide_map = self._database.hide_map(record.capture_id) or NO_MAP
+        hide_map = self._database.hide_map(record.capture_id) or NO_MAP
+        if (shown := (record.capture_id, hide_map)) != self._shown:
             self._maps.publish(message := messages.hide_map_to_message(hide_map, capture_of(record)))
             self._markers.publish(to_markers(message))
             self._shown = shown

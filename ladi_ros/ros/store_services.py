@@ -45,6 +45,7 @@ class StoreServices:
         serve(srv.GetHideImage, "get_hide_image", self._get_image)
         serve(srv.GetReport, "get_report", self._get_report)
         serve(srv.GetHideChanges, "get_hide_changes", self._get_changes)
+        node.create_subscription(msg.HideMap, "suspects", self._add_suspects, qos.EVENTS, callback_group=changing)
         serve = partial(serve, callback_group=changing)
         serve(srv.EditHide, "edit_hide", partial(self._change, self._edit))
         serve(srv.ChangeHide, "cutter_ready", partial(self._change, self._ready))
@@ -54,6 +55,12 @@ class StoreServices:
     def _tell(self, record: Record) -> None:
         self._changes.publish(self._message(record))
         self._current.refresh()
+
+    def _add_suspects(self, message: msg.HideMap) -> None:
+        try:
+            self._dispatch.add_suspects(message.capture.id, messages.hide_map_from_message(message).suspects)
+        except (LadiError, ValueError) as error:
+            self._results.fault = f"the suspects of hide {message.capture.hide_id!r} could not be kept: {error}"
 
     def _list(self, request: srv.ListHides.Request, response: srv.ListHides.Response) -> None:
         search = Search(

@@ -179,12 +179,12 @@ class Database:
 
     def hide_map(self, capture_id: str) -> HideMap | None:
         """The latest."""
-        latest = "WHERE capture_id = ? AND coalesce(map_digest, hide_map) NOT NULL ORDER BY revision DESC LIMIT 1"
+        latest = "WHERE capture_id = ? AND coalesce(map_digest, hide_map) NOT NULL ORDER BY sequence DESC LIMIT 1"
         return next((event.hide_map for event in self._events(latest, capture_id)), None)
 
     def events(self, capture_id: str) -> list[Event]:
         """The oldest first."""
-        return self._events("WHERE capture_id = ? ORDER BY revision", capture_id)
+        return self._events("WHERE capture_id = ? ORDER BY sequence", capture_id)
 
     def events_after(self, sequence: int, limit: int, with_maps: bool = False) -> list[Event]:
         """Of all hides, the oldest first."""

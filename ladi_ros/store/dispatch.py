@@ -15,7 +15,7 @@ from ladi_ros.errors import LadiError
 from ladi_ros.export.hide_json import check_shapes
 from ladi_ros.export.profile import Profile
 from ladi_ros.export.results import result_folders
-from ladi_ros.hide import HideMap, Placement
+from ladi_ros.hide import HideMap, Placement, Suspect
 from ladi_ros.store import reinspection
 from ladi_ros.store.database import Database
 from ladi_ros.store.delivery import Delivery, Link, hold_unconfirmed
@@ -63,6 +63,7 @@ class Dispatch:
         self.delivery = Delivery(self.database, link, profile, self.result_writer)
         self._deadlines: dict[str, float] = {}  # of the open captures, by the steady clock
         self._unrecorded: dict[str, tuple[Record, str]] = {}  # failures that wait for room on the disk
+        self._early_suspects: dict[str, tuple[Suspect, ...]] = {}  # of one capture, whose map is still on its way
         self._failing = threading.RLock()
         for interrupted in self.database.search(Search(states=(INSPECTING,))):
             self._deadlines[interrupted.capture_id] = time.monotonic() + INHERITED_S
@@ -123,6 +124,15 @@ class Dispatch:
             self._record_failures()
             return True
 
+    def add_suspects(self, capture_id: str, suspects: tuple[Suspect, ...]) -> None:
+        """Keep them with the hide. They change neither its state nor the cutter's file."""
+        with self.database.transaction():
+            if (hide_map := self.database.hide_map(capture_id)) is None:
+                self._early_suspects = {capture_id: suspects}
+            elif suspects and hide_map.outline and not hide_map.suspects:
+                record, found = self.database.get(capture_id), replace(hide_map, suspects=suspects)
+                self.result_writer.add_suspects_later(self.database.apply(record, Kind.SUSPECTED, record.note, found))
+
     def overdue(self) -> list[Record]:
         """Opened captures of which nothing has been heard in time."""
         self._record_failures()
@@ -172,6 +182,7 @@ class Dispatch:
         fields["counted"] = not is_repeat and (record.counted or hide_map.outline is not None)
         sent = (one.record.capture_id for one in earlier if reinspection.ALREADY_SENT in one.reasons)
         with self.database.transaction():
+            hide_map = replace(hide_map, suspects=self._early_suspects.pop(record.capture_id, hide_map.suspects))
             record = self.database.apply(record, kind, note, hide_map, sent_shapes=next(sent, ""), **fields)
             for one in earlier:
                 reinspection.outdate(self.database, one, record)

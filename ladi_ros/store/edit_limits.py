@@ -24,6 +24,8 @@ def check_edit(inspected: HideMap, edited: HideMap) -> None:
         raise LadiError(f"a shape of the edited map lies over {REACH_MM:g} mm from the hide; messages are in metres")
     if edited.outline.area < SMALLEST_OUTLINE * inspected.outline.area:
         raise LadiError("the edited outline has less than a tenth of the hide's area; messages are in metres")
+    if len(edited.suspects) > MORE_SHAPES:
+        raise LadiError(f"an edited map can have at most {MORE_SHAPES} suspects")
     if any(len(zone.kind) > LONGEST_TEXT for zone in edited.zones):
         raise LadiError(f"a zone's kind has more than {LONGEST_TEXT} characters")
     if _meetings(shapes, MORE_MEETINGS) > MORE_MEETINGS:  # only then is the inspected map's own count needed

@@ -34,6 +34,7 @@ class Kind(StrEnum):
     HELD = "held"
     FILED = "filed"
     FAILED = "failed"
+    SUSPECTED = "suspected"
     EDITED = "edited"
     RELEASED = "released"
     REJECTED = "rejected"
@@ -84,7 +85,7 @@ class Record:
     has_goal: bool = False
 
     state: str = ""
-    revision: int = 0  # grows with every change
+    revision: int = 0  # grows with every change that an operator must have seen
     sequence: int = 0  # of the latest change, among all in the store
     note: str = ""  # of the latest change, for people only
     outdated: bool = False  # a later capture of its id has a map, which may show a mark that this one lacks

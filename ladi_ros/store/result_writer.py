@@ -1,14 +1,18 @@
 """Keeps the slow work off the cutter's path: result files, table images and their pruning."""
 
+import json
 import threading
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
+from ladi_ros.export.hide_json import to_json
 from ladi_ros.export.names import file_stem, free_stem
-from ladi_ros.export.results import OVERLAY, has_result, remove_result, result_folders, write_result
+from ladi_ros.export.results import JSON, OVERLAY, add_suspects, has_result, remove_result, result_folders, write_result
+from ladi_ros.files import write_whole
 from ladi_ros.store.database import Database
 from ladi_ros.store.image_store import ImageStore
 from ladi_ros.store.record import DELIVERED, FILED, Record
@@ -47,6 +51,9 @@ class ResultWriter:
     def refile_later(self, record: Record) -> None:
         self._later(self._background, lambda: self._file(record.capture_id, self.picture(record)))
 
+    def add_suspects_later(self, record: Record) -> None:
+        self._later(self._background, lambda: self._add_suspects(record.capture_id, self.picture(record)))
+
     def keep_later(self, record: Record, image: np.ndarray | None) -> None:
         """Waits for the picture before it first, so that frames never pile up in memory."""
         self._pictures.finish()
@@ -79,9 +86,21 @@ class ResultWriter:
                 return []
             stem = record.stem or free_stem(self.stem(record), lambda stem: has_result(folder, stem))
             self._database.annotate(capture_id, stem=stem, has_results=True, has_overlay=image is not None)
-            facts = ("capture_id", "hide_id", "lot", "stamp_ns", "recipe", "calibration")
-            extras = {name: getattr(record, name) for name in facts}
-            return write_result(folder, stem, hide_map, image, record.placement, self._settings.formats, **extras)
+            formats = self._settings.formats
+            return write_result(folder, stem, hide_map, image, record.placement, formats, **_facts(record))
+
+    def _add_suspects(self, capture_id: str, image: np.ndarray | None) -> None:
+        """To the JSON and the overlay. The drawings stay untouched, since someone may be reading them."""
+        with self._filing:
+            record, hide_map = self._database.get(capture_id), self._database.hide_map(capture_id)
+            for place in result_folders(self._settings.output_folder):
+                if hide_map and record.stem and (described := place / (record.stem + JSON)).exists():
+                    names = json.loads(described.read_bytes())["files"]
+                    if image is not None and record.has_overlay:
+                        files = [described, *(place / name for name in names)]
+                        add_suspects(files, hide_map, image, record.placement, **_facts(record))
+                    else:
+                        write_whole(described, to_json(hide_map, **_facts(record), files=names).encode())
 
     def _prune(self) -> None:
         self.image_store.prune(self._settings.keep_images)
@@ -107,3 +126,9 @@ class ResultWriter:
                 self.fault = f"a hide's picture or result files could not be written: {error}"
 
         worker.submit(attempt)
+
+
+def _facts(record: Record) -> dict[str, Any]:
+    """For the JSON."""
+    names = ("capture_id", "hide_id", "lot", "stamp_ns", "recipe", "calibration")
+    return {name: getattr(record, name) for name in names}

@@ -19,7 +19,10 @@ def edit(database: Database, seen: Record, edited: HideMap, note: str = "") -> R
         raise LadiError(f"hide {seen.name!r} has no outline to edit; inspect it again")
     maps = (event.hide_map for event in database.events(seen.capture_id))
     check_edit(next(one for one in maps if one and one.outline), edited)
-    edited = replace(current, outline=edited.outline, holes=edited.holes, zones=edited.zones)
+    # A suspect that the edit leaves out stays, as its sender may not have seen it. A score of 0 dismisses it.
+    named = {suspect.shape: suspect for suspect in (*current.suspects, *edited.suspects)}
+    suspects = tuple(sorted((one for one in named.values() if one.score > 0), key=lambda one: -one.score))
+    edited = replace(current, outline=edited.outline, holes=edited.holes, zones=edited.zones, suspects=suspects)
     return _decide(database, seen, Kind.EDITED, _noted("edited", note), edited)
 
 
@@ -54,12 +57,14 @@ def confirm(database: Database, seen: Record, note: str = "") -> Record:
 def _decide(
     database: Database, seen: Record, kind: Kind, note: str, hide_map: HideMap | None = None, **fields: object
 ) -> Record:
-    """Any file that the hide has in the hot folder is no longer to be cut."""
+    """Any file that the hide has in the hot folder is no longer to be cut, unless an edit has left it right."""
     with database.transaction():
         now = database.get(seen.capture_id)
         if kind != Kind.REJECTED and database.is_outdated(now):
             raise LadiError(f"hide {seen.name!r} has been inspected again since; use that result, or inspect anew")
-        why = EDITED.code if kind == Kind.EDITED else DECIDED
+        why = DECIDED
+        if hide_map and kind == Kind.EDITED:
+            why = EDITED.code * (transitions.shapes_digest(hide_map) != now.shapes)
         return database.apply(seen, kind, note, hide_map, recall=(now.recall or why) if now.file else "", **fields)
 
 

@@ -36,8 +36,9 @@ CREATE INDEX with_overlay ON hides (number) WHERE has_overlay;
 CREATE INDEX to_recall ON hides (number) WHERE recall != '';
 CREATE TABLE events (
     sequence INTEGER PRIMARY KEY AUTOINCREMENT, capture_id TEXT, revision INTEGER, time REAL, kind TEXT, state TEXT,
-    cutter TEXT, note TEXT, map_digest TEXT, hide_map TEXT, UNIQUE (capture_id, revision)
+    cutter TEXT, note TEXT, map_digest TEXT, hide_map TEXT
 );
+CREATE INDEX by_capture ON events (capture_id);
 CREATE TABLE store (history TEXT, seal TEXT)
 """
 DAMAGED = Reason("damaged", "Its map in the store is damaged, and cannot be cut. Inspect the hide again.")

@@ -32,6 +32,7 @@ class Transition:
     after: str | None  # None keeps the state
     verb: str  # for a refusal
     hands_over: bool = False  # from now on, the cutter has the latest map or may have
+    raises_revision: bool = True
 
 
 TRANSITIONS = {
@@ -40,6 +41,8 @@ TRANSITIONS = {
     Kind.HELD: Transition((INSPECTING,), HELD, "ended"),
     Kind.FILED: Transition((INSPECTING,), FILED, "ended"),
     Kind.FAILED: Transition((INSPECTING,), FAILED, "ended"),
+    # Suspects come a moment after the map, and must not make a request that is on its way stale.
+    Kind.SUSPECTED: Transition(STATES, None, "searched", raises_revision=False),
     # The operator's
     Kind.EDITED: Transition((HELD, PENDING, FILED, DELIVERED), None, "edited"),
     Kind.RELEASED: Transition((HELD, FILED), PENDING, "released"),
@@ -67,7 +70,9 @@ def after(record: Record, kind: Kind, hide_map: HideMap | None) -> Record:
     """The record once this has happened, with a new map if it made one."""
     check(record, kind)
     transition = TRANSITIONS[kind]
-    record = replace(record, state=transition.after or record.state, revision=record.revision + 1)
+    record = replace(
+        record, state=transition.after or record.state, revision=record.revision + transition.raises_revision
+    )
     return with_facts(record, kind, hide_map)
 
 
@@ -80,7 +85,7 @@ def with_facts(record: Record, kind: Kind, hide_map: HideMap | None) -> Record:
             gross_mm2=hide_map.areas.gross,
             usable_mm2=hide_map.areas.usable,
             why_held=" ".join(dict.fromkeys(reason.text for reason in hide_map.reasons)),
-            shapes=_shapes_digest(hide_map),
+            shapes=shapes_digest(hide_map),
         )
     record = replace(
         record,
@@ -101,7 +106,7 @@ def _cutters_map(record: Record) -> str:
     return THIS_MAP if record.state == DELIVERED else MAYBE_THIS_MAP
 
 
-def _shapes_digest(hide_map: HideMap) -> str:
+def shapes_digest(hide_map: HideMap) -> str:
     """Equal for maps that give the cutter the same file."""
     shapes = [hide_map.outline or shapely.Polygon(), *hide_map.holes, *(zone.shape for zone in hide_map.zones)]
     grades = bytes(str([int(zone.grade) for zone in hide_map.zones]), "ascii")

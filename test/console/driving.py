@@ -32,7 +32,7 @@ class Line:
             "camera/camera_driver": {"driver": "folder", "folder": folder / "table", "allow_repeats": True},
             "preprocessing": {"mm_per_px": mm_per_px},
             "segmentation": {"recipes": folder / "recipes"},
-            "postprocessing": {},
+            "postprocessing": {"suspects": "off"},
             "cutter_interface": folders | {"hold_same_hide": False} | cutter,
         }
         for name, parameters in self.nodes.items():

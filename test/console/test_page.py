@@ -8,6 +8,7 @@ import select
 import socket
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
+from dataclasses import replace
 from datetime import date, timedelta
 from functools import partial
 
@@ -21,11 +22,14 @@ pytest.importorskip("rclpy", reason="needs ROS 2: run `scripts/env pytest`")
 from console.driving import Line, expect, running_console
 from ladi_ros.srv import GetHide, ListHides
 
+from ladi_ros import msg
 from ladi_ros.console import corrections
 from ladi_ros.console.edit_session import EditSession
 from ladi_ros.devices.cutters.simulated import SimulatedCutter
+from ladi_ros.hide import Suspect
+from ladi_ros.ros import qos
 from ladi_ros.ros.console_client import ConsoleClient
-from ladi_ros.ros.messages import hide_map_from_message
+from ladi_ros.ros.messages import hide_map_from_message, hide_map_to_message
 from ladi_ros.simulation.scoring import score
 from ladi_ros.store.database import Conflict
 
@@ -202,6 +206,32 @@ def test_every_screen_says_that_a_correction_was_not_sent_and_reject_promises_no
     screen.press("Reject")
     screen.sees("The cutter may have an earlier map of this hide, and could cut it")
     expect(screen.text("It will not be cut")).to_have_count(0)
+
+
+def test_suspects_are_looked_at_in_turn_and_one_tap_settles_each(line, screen):
+    result = line.inspect("odd-1", held=True)
+    found = hide_map_from_message(result.hide_map)
+    x, y = clean_spot(found).coords[0]
+    suspects = tuple(Suspect(shapely.box(x + 12 * n, y, x + 12 * n + 4, y + 4), 5.0 - n) for n in range(3))
+    late = line.graph.publisher(msg.HideMap, "suspects", qos.EVENTS)
+    late.publish(hide_map_to_message(replace(found, suspects=suspects), result.outcome.capture))
+    screen.open_hide("Review", "odd-1")
+    whole = screen.view()[1]
+    screen.press("3 suspects")
+    line.graph.wait(lambda: screen.view()[1] >= 1.99 * whole, "a close look")
+    for decision, left in (("Dismiss", "2 unmarked suspects"), ("Make a zone", "1 unmarked suspect")):
+        screen.press(decision)
+        screen.sees(left)
+    screen.press("Skip")
+    expect(screen.button("1 suspect")).to_be_visible()
+    hide = stored(line, "odd-1")
+    decided = hide_map_from_message(hide.hide_map)
+    assert [round(one.score) for one in decided.suspects] == [3]
+    assert [decided.usable.intersects(one.shape) for one in suspects] == [True, False, True]
+    assert [event.note for event in hide.events[-2:]] == ["edited: suspect dismissed", "edited: suspect made a zone"]
+    screen.press("Undo")
+    expect(screen.button("2 suspects")).to_be_visible()
+    assert [round(one.score) for one in stored(line, "odd-1").hide_map.suspects] == [4, 3]
 
 
 def test_two_fingers_zoom_without_drawing_and_a_reason_shows_its_place(line, screen):
@@ -490,7 +520,7 @@ def test_the_page_says_when_the_cell_goes_away_and_recovers(line, screen):
 
     for name in line.nodes:
         line.graph.restart(name)
-    screen.sees("Cell ready")
+    expect(screen.page.locator(".lamp")).to_have_text("Cell ready")
     screen.open_hide("Review", "away-1")
     screen.press("Release")
     screen.answer("Release")

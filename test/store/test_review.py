@@ -3,10 +3,11 @@ from dataclasses import replace
 
 import pytest
 import shapely
-from export.samples import HELD, OTHER_HIDE, READY, random_map
+from export.samples import HELD, OTHER_HIDE, READY, fetch_table, random_map
 
 from ladi_ros.errors import LadiError
-from ladi_ros.hide import HideMap, Reason, Zone
+from ladi_ros.export.hide_json import read_json
+from ladi_ros.hide import HideMap, Reason, Suspect, Zone
 from ladi_ros.store import review
 from ladi_ros.store.database import Conflict
 from ladi_ros.store.record import Search
@@ -136,3 +137,24 @@ def test_the_limits_leave_room_for_much_work_on_a_busy_map(store, seed):
     busy = replace(random_map(seed), reasons=HELD.reasons)
     edited = replace(busy, zones=busy.zones + lattice(20).zones)
     assert review.edit(store.database, store.inspect("A", busy), edited).revision == 3
+
+
+SUSPECTS = (Suspect(shapely.box(40, 100, 44, 104), 3.0), Suspect(shapely.box(40, 130, 44, 134), 2.0))
+
+
+@pytest.mark.parametrize("early", [False, True])
+def test_suspects_are_kept_and_dismissed_without_touching_the_cutters_file(store, early):
+    capture = store.open("A")
+    if early:
+        store.dispatch.add_suspects(capture.capture_id, SUSPECTS)
+    seen, files = store.dispatch.deliver(capture, READY, fetch_table)
+    job, drawing = files[0].read_bytes(), files[-1].stat().st_ino
+    store.dispatch.add_suspects(capture.capture_id, SUSPECTS)
+    store.dispatch.result_writer.finish()
+    assert read_json(store.output / "A.json").suspects == SUSPECTS and files[-1].stat().st_ino == drawing
+    unaware = review.edit(store.database, seen, READY)
+    assert store.database.hide_map(seen.capture_id).suspects == SUSPECTS
+    review.edit(store.database, unaware, replace(READY, suspects=(replace(SUSPECTS[0], score=0.0),)))
+    store.restart()
+    assert store.database.hide_map(seen.capture_id) == replace(READY, suspects=SUSPECTS[1:])
+    assert (store.now(seen).standing, store.now(seen).cutter, files[0].read_bytes()) == ("delivered", "this_map", job)
