@@ -21,6 +21,7 @@ OPTIONS = {
     "calibration": "A calibration file, instead of the bag's.",
     "recipe": "A recipe file, instead of the bag's recipes.",
     "margin_mm": "The margin around zones, instead of the bag's.",
+    "set": "NAME=VALUE: a setting of segmentation or postprocessing, instead of the bag's.",
     "expect": "A folder of earlier results to compare with.",
     "tolerance_mm": "How far an edge may lie from the expected one.",
 }

@@ -4,14 +4,17 @@ import argparse
 import sys
 from collections import Counter
 from collections.abc import Callable
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
 from ladi_ros.bags.expectation import CaptureResult, Expectation, junit_xml
-from ladi_ros.bags.plan import Overrides, Plan, RecordedCapture
+from ladi_ros.bags.plan import KINDS, REPLAYED, Overrides, Plan, RecordedCapture
 from ladi_ros.bags.reading import Bag
 from ladi_ros.bags.replaying import Inspected, Replay
 from ladi_ros.config.arguments import add_scale_arguments, number_between
+from ladi_ros.config.settings import fill
+from ladi_ros.config.yaml_files import parse_yaml
 from ladi_ros.errors import FAILED, HELD, READY, LadiError, UsageError
 from ladi_ros.files import write_whole
 from ladi_ros.imaging.calibration import load_calibration
@@ -27,6 +30,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--out", required=True, type=Path, metavar="DIR", help="held hides go to DIR/held")
     parser.add_argument("--recipe", type=Path, help="for every frame, instead of the bag's recipes")
     parser.add_argument("--margin-mm", **millimetres, help="around each zone (default: the bag's, or 2)")
+    purpose = "a setting of segmentation or postprocessing, instead of the bag's"
+    parser.add_argument("--set", action="append", default=[], type=_setting, metavar="NAME=VALUE", help=purpose)
     parser.add_argument(
         "--topic", action="append", default=[], metavar="NAME", help="of the frames; CAMERA=NAME for each of several"
     )
@@ -50,7 +55,8 @@ def prepare(args: argparse.Namespace, folder: Path) -> Replay:
     cameras = list(calibration.cameras) if calibration else []
     if args.recipe:
         load_recipe(args.recipe)
-    overrides = Overrides(args.topic, args.calibration, cameras, args.mm_per_px, args.recipe, args.margin_mm)
+    settings = dict(args.set) | ({} if args.margin_mm is None else {"margin_mm": args.margin_mm})
+    overrides = Overrides(args.topic, args.calibration, cameras, args.mm_per_px, args.recipe, settings)
     plan = Plan(Bag(args.bag), overrides, folder / "documents")
     if calibration:
         for camera, topic in plan.topics.items():
@@ -78,6 +84,16 @@ def play(replay: Replay, inspect: Callable[[RecordedCapture], Inspected]) -> int
             finding = f"{differing} of {len(results)} differ" if differing else "no difference"
             print(f"{finding} from {replay.expectation.folder}, within {replay.tolerance_mm:g} mm")
     return FAILED if differing or counts["failed"] else HELD if counts["held"] else READY
+
+
+def _setting(text: str) -> tuple[str, Any]:
+    name, _, value = text.partition("=")
+    try:
+        for node in (node for node in REPLAYED if name in REPLAYED[node]):
+            return name, getattr(fill(KINDS[node], {name: parse_yaml(value, name)}), name)
+    except LadiError as error:
+        raise argparse.ArgumentTypeError(str(error)) from None
+    raise argparse.ArgumentTypeError(f"choose from {', '.join(chain(*REPLAYED.values()))}")
 
 
 def _tell(result: CaptureResult) -> None:

@@ -1,7 +1,7 @@
 """What to replay: each capture of a bag with its frames, and the setup and recipe to inspect it with."""
 
 from collections import Counter, defaultdict, deque
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
@@ -17,6 +17,13 @@ from ladi_ros.export.names import file_stem
 from ladi_ros.imaging.drift import reference_beside
 from ladi_ros.imaging.settings import PreprocessingSettings
 
+KINDS = {"segmentation": SegmentationSettings, "postprocessing": PostprocessingSettings}
+# The settings that are taken from a bag, by node.
+REPLAYED = {
+    node: [name for name, default, _ in describe(kind()) if not isinstance(default, Path) and name != "default_recipe"]
+    for node, kind in KINDS.items()
+}
+
 
 @dataclass(frozen=True)
 class Overrides:
@@ -27,7 +34,7 @@ class Overrides:
     cameras: Sequence[str] = ()
     mm_per_px: float | None = None
     recipe: Path | None = None
-    margin_mm: float | None = None
+    settings: Mapping[str, Any] = field(default_factory=dict)  # of segmentation and postprocessing, by name
 
 
 @dataclass
@@ -110,19 +117,16 @@ class Plan:
                 "reference": str(self._folder / "reference"),
                 "max_drift_mm": self._recorded("max_drift_mm", time),
             }
-        margin = {} if overrides.margin_mm is None else {"margin_mm": overrides.margin_mm}
         recipes = {"recipes": str(self._folder / "recipes"), "default_recipe": ""}
         return {
             "preprocessing": {"cameras": list(self.topics), **scale},
-            "segmentation": self._all_recorded("segmentation", SegmentationSettings(), time) | recipes,
-            "postprocessing": self._all_recorded("postprocessing", PostprocessingSettings(), time) | margin,
+            "segmentation": self._settings_of("segmentation", time) | recipes,
+            "postprocessing": self._settings_of("postprocessing", time),
         }
 
-    def _all_recorded(self, node: str, defaults: object, time: int) -> dict[str, Any]:
-        """The node's settings that the bag has and this release knows, but for paths."""
-        recorded = self._recording.in_force(f"parameters {node}", time) or {}
-        known = (name for name, default, _ in describe(defaults) if not isinstance(default, Path))
-        return {name: recorded[name] for name in known if name in recorded}
+    def _settings_of(self, node: str, time: int) -> dict[str, Any]:
+        given = (self._recording.in_force(f"parameters {node}", time) or {}) | dict(self._overrides.settings)
+        return {name: given[name] for name in REPLAYED[node] if name in given}
 
     def _recorded(self, setting: str, time: int = 0) -> Any:
         """One of preprocessing's settings, or its default."""

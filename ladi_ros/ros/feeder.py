@@ -1,7 +1,7 @@
 """Feeds the vision nodes in lock-step. No cutter interface runs beside them, so no device can be touched."""
 
 import os
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any
@@ -81,8 +81,13 @@ class Feeder:
 
 
 @contextmanager
-def private_nodes(folder: Path) -> Iterator[Callable[[RecordedCapture], Inspected]]:
-    """Inspect with nodes of our own on a private domain. They start anew where the recorded cell's setup changed."""
+def private_nodes(
+    folder: Path, replaced: Mapping[str, Sequence[str]]
+) -> Iterator[Callable[[RecordedCapture], Inspected]]:
+    """Inspect on a private domain, with our nodes or the commands that replace them.
+
+    They start anew where the recorded cell's setup changed.
+    """
     feeder, parameters = None, None
     with ExitStack() as running:
 
@@ -93,7 +98,7 @@ def private_nodes(folder: Path) -> Iterator[Callable[[RecordedCapture], Inspecte
                 # The namespace keeps us apart even from a cell that happens to use the same domain.
                 processes = running.enter_context(Processes(folder / "logs", f"replay_{os.getpid()}"))
                 for name in VISION:
-                    processes.start(name, recorded.parameters[name])
+                    processes.start(name, recorded.parameters[name], command=replaced.get(name, ()))
                 client = running.enter_context(Client(processes.namespace, processes.domain, processes.check))
                 feeder, parameters = Feeder(client, list(recorded.frames)), recorded.parameters
             return feeder.inspect(recorded)

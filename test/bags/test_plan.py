@@ -1,9 +1,11 @@
+import argparse
 import random
 from pathlib import Path
 
 import pytest
 from bags.making import compressed, digest, document, event, image, make, write_bag
 
+from ladi_ros.bags import command
 from ladi_ros.bags.plan import Overrides, Plan
 from ladi_ros.bags.reading import Bag
 from ladi_ros.errors import LadiError, UsageError
@@ -157,7 +159,7 @@ def test_each_capture_gets_the_documents_that_it_was_inspected_with(plan):
 
 
 def test_flags_override_the_bag(plan, tmp_path):
-    given = {"topics": [RIGHT], "mm_per_px": 0.5, "recipe": Path("mine.recipe"), "margin_mm": 3}
+    given = {"topics": [RIGHT], "mm_per_px": 0.5, "recipe": Path("mine.recipe"), "settings": {"margin_mm": 3}}
     (shot,) = plan(CELL + capture("a", 1, b"lot"), **given).captures()
     assert (shot.stem, shot.recipe, shot.recipe_name) == ("a", Path("mine.recipe"), "mine")
     assert shot.parameters == {
@@ -165,6 +167,24 @@ def test_flags_override_the_bag(plan, tmp_path):
         "segmentation": {"recipes": str(tmp_path / "recipes"), "default_recipe": ""},
         "postprocessing": {"margin_mm": 3},
     }
+
+
+def test_settings_come_from_the_bag_unless_set_and_paths_never_do(tmp_path, capsys):
+    recorded = {"sensitivity": 0.9, "recipes": "/elsewhere", "of_a_later_release": 1}
+    messages = [*CELL, ("/parameters", document("segmentation", recorded)), *capture("a", 1, b"")]
+    command.add_arguments(parser := argparse.ArgumentParser())
+    words = [str(write_bag(tmp_path / "bag", messages)), "--out", str(tmp_path / "out"), "--set"]
+    found = command.prepare(parser.parse_args([*words, "coarsest_mm_per_px=4"]), tmp_path).plan.parameters()
+    assert found["postprocessing"] == {"margin_mm": 0, "coarsest_mm_per_px": 4}
+    assert found["segmentation"] == {
+        "sensitivity": 0.9,
+        "recipes": f"{tmp_path}/documents/recipes",
+        "default_recipe": "",
+    }
+    for wrong, text in (("sensitivity=7", "from 0 to 1"), ("recipes=/x", "choose from")):
+        with pytest.raises(SystemExit):
+            parser.parse_args([*words, wrong])
+        assert text in capsys.readouterr().err
 
 
 def test_a_capture_without_frames_is_a_fault_unless_the_cell_failed_it_too(plan):

@@ -1,8 +1,13 @@
 import json
 
 import numpy as np
+import pytest
 from ament_index_python import get_package_share_path
 from bags.making import TYPES, read_bag
+from ladi_ros.msg import Capture
+from ladi_ros.srv import TriggerCamera
+from rcl_interfaces.srv import SetParameters
+from rclpy.parameter import Parameter
 from rclpy.qos import qos_profile_sensor_data
 from sensor_msgs.msg import Image
 from std_msgs.msg import Header
@@ -57,3 +62,25 @@ def test_our_types_have_the_hashes_that_ros_gives_them():
         described = json.loads((get_package_share_path("ladi_ros") / f"msg/{name}.json").read_text())
         hashes = {entry["type_name"]: entry["hash_string"] for entry in described["type_hashes"]}
         assert TYPES.hash_rihs01(f"ladi_ros/msg/{name}") == hashes[f"ladi_ros/msg/{name}"]
+
+
+def test_a_new_exposure_shows_in_the_next_frame_and_in_the_bag(graph, tmp_path):
+    graph.start("recorder", {"bag": (bag := tmp_path / "bag"), "min_free_mb": 0})
+    graph.start("camera/camera_driver", {"driver": "simulated", "simulated": {"size": [200, 200]}})
+    frames = graph.listen(Image, "camera/image_raw")
+
+    def brightness():
+        frames.clear()
+        graph.call(TriggerCamera, "camera/trigger", capture=Capture(hide_id="empty"))
+        return images.to_bgr(graph.wait(lambda: frames)[0]).mean()
+
+    def in_the_bag():
+        documents = (json.loads(one.decoded().content.tobytes()) for one in Bag(bag).messages(["/camera/parameters"]))
+        return [(one["exposure_ms"], one["gain"]) for one in documents]
+
+    before = brightness()
+    changes = [Parameter(name, value=value).to_parameter_msg() for name, value in (("exposure_ms", 2.5), ("gain", 6))]
+    answer = graph.call(SetParameters, "camera/camera_driver/set_parameters", parameters=changes)
+    assert all(result.successful for result in answer.results), answer
+    graph.wait(lambda: any(bag.glob("*.mcap")) and (2.5, 6) in in_the_bag())
+    assert brightness() == pytest.approx(before / 2, rel=0.03) and in_the_bag()[0] == (10, "")

@@ -1,6 +1,7 @@
 """`ladi replay` and playback.launch.py, with the real nodes."""
 
 import json
+import shlex
 import subprocess
 import sys
 from pathlib import Path
@@ -20,6 +21,8 @@ from ladi_ros.inspection import inspect
 from ladi_ros.simulation.hides import render_hide
 
 STORED = Path(__file__).parents[1] / "bags/data"
+SMALL_HIDE = "smallest_hide_m2=0.05"  # as the stored bag's is
+EXAMPLE = Path(__file__).parents[2] / "examples/own_segmentation.py"
 
 
 def ladi(*words, statuses=(0,)):
@@ -68,6 +71,16 @@ def test_a_mark_that_is_painted_out_is_named(demo, tmp_path):
     reported = ElementTree.parse(tmp_path / "out/junit.xml").find("*/testcase[@name='hide-1']/failure").text
     assert name in reported and reported.count("vanished") == 1
     assert cv2.imread(str(tmp_path / "out/differences/hide-1.png")) is not None
+
+
+def test_a_knocked_camera_holds_its_hide_in_replay_too(demo, tmp_path):
+    """The bag's one capture with its left frame moved, so only the reference in the bag can tell."""
+    messages = read_bag(demo / "bag")
+    for frame in (frame for topic, frame in messages if topic == "/left/image_raw"):
+        frame.data = np.roll(frame.data.reshape(frame.height, frame.width, 3), 5, axis=1).ravel()
+    done = ladi("replay", write_bag(tmp_path / "knocked", messages), "--out", tmp_path, statuses=(3,))
+    assert "Camera left has moved by 4." in done.stdout
+    assert [reason.code for reason in read_json(tmp_path / "held/hide-1.json").reasons] == ["camera_moved"]
 
 
 def mosaic(bgr, pattern):
@@ -122,9 +135,22 @@ def test_compressed_frames_replay_across_a_change_of_the_cells_setup(tmp_path):
     assert areas == pytest.approx([1, 1.25**2], rel=0.02)
 
 
+def test_a_plain_node_can_replace_a_stage(tmp_path):
+    """The example takes only light colours for ink, so the blue ring shows whose classes were used."""
+    picture = np.full((400, 500, 3), (88, 122, 62), np.uint8)
+    cv2.ellipse(picture, (250, 200), (210, 160), 0, 0, 360, (48, 78, 128), -1)
+    for x, ink in ((160, (200, 60, 30)), (340, (230, 230, 240))):
+        cv2.circle(picture, (x, 200), 40, ink, 4)
+    bag = write_bag(tmp_path / "bag", [("/camera", image(picture))])
+    stage = f"segmentation={shlex.join([sys.executable, str(EXAMPLE)])}"
+    ladi("replay", bag, "--mm-per-px", 1, "--replace", stage, "--out", tmp_path / "out", statuses=(0, 3))
+    ((zone,),) = (read_json(path).zones for path in tmp_path.glob("out/**/*.json"))
+    assert zone.shape.centroid.x == pytest.approx(340, abs=2)
+
+
 def test_a_bag_of_format_1_replays(tmp_path):
     """Never record this bag anew: users' bags must open in every later release. Later releases may move an edge."""
-    assert_replay_matches(STORED / "format_1", STORED / "format_1_results", tmp_path, tolerance_mm=5)
+    assert_replay_matches(STORED / "format_1", STORED / "format_1_results", tmp_path, tolerance_mm=5, set=SMALL_HIDE)
     assert json.loads((tmp_path / "hide-1.json").read_text())["recipe"] == "sample"
 
 
@@ -134,6 +160,7 @@ def test_the_launch_file_plays_a_bag_and_ends_with_its_verdict(graph, tmp_path, 
     from nodes.test_launch import LAUNCH
 
     words = [f"bag:={STORED / 'format_1'}", f"expect:={STORED / 'format_1_results'}", "tolerance_mm:=5", *options]
+    words.append(f"set:={SMALL_HIDE}")
     environment = {name: value for name, value in graph.processes.environment.items() if name != "LADI_PARENT_PID"}
     command = [sys.executable, "-c", LAUNCH, "playback.launch.py", *words]
     done = subprocess.run(command, env=environment, cwd=tmp_path, capture_output=True, text=True, timeout=600)
