@@ -131,6 +131,12 @@ def test_what_linux_denies_a_usb3_vision_camera_is_named(tmp_path, monkeypatch):
     assert usb.check_access() and usb.check_memory()
 
 
+def test_the_shipped_simulation_passes(tmp_path, monkeypatch, capsys):
+    pytest.importorskip("rclpy", reason="the file names its calibration by the ROS package")
+    monkeypatch.setenv("HOME", str(tmp_path))
+    assert main(["doctor", "--config", str(ROOT / "config/simulation.yaml")]) == 0, capsys.readouterr().out
+
+
 def test_an_empty_file_is_no_simulated_cell(tmp_path, monkeypatch, capsys):
     monkeypatch.setenv("HOME", str(tmp_path))
     (tmp_path / "cell.yaml").touch()
