@@ -74,7 +74,8 @@ class ResultWriter:
         self._background.finish()
 
     def close(self) -> None:
-        for worker in (self._filer, self._pictures, self._background):
+        self._pictures.finish()
+        for worker in (self._filer, self._background, self._pictures):  # the background work may ask for pictures
             worker.close()
 
     def _file(self, capture_id: str, image: np.ndarray | None) -> list[Path]:

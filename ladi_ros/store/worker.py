@@ -37,7 +37,7 @@ class Worker:
 
     def finish(self) -> None:
         """Wait for all the work so far, unless it gets stuck."""
-        last = None if self.is_stuck else self.submit(lambda: None)
+        last = None if self.is_stuck or not self._thread.is_alive() else self.submit(lambda: None)
         while last and not self.wait(last) and not self.is_stuck:
             pass
 
