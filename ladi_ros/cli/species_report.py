@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -17,15 +16,16 @@ ADVISED_SPECIMENS = 5
 
 def training_text(model: Model) -> str:
     sizes = _sizes(model.samples)
-    lines = [_table("species", sizes), _out_of_bag(model.out_of_bag_error)]
+    rows = {species: {**size, "limit": model.limits[species]} for species, size in sizes.items()}
+    lines = [_table("species", rows), _out_of_bag(model.out_of_bag_error)]
     if few := [species for species, size in sizes.items() if size["specimens"] < ADVISED_SPECIMENS]:
         lines.append(f"Fewer than {ADVISED_SPECIMENS} specimens of {', '.join(few)}: collect more before relying on it")
     return "\n".join(lines)
 
 
-def answer_text(path: Path, answer: Answer, model: Model) -> str:
+def answer_text(image: str, answer: Answer, model: Model) -> str:
     verdict = answer.reason.text if answer.reason else f"{answer.probabilities[answer.species]:.0%} of the votes"
-    heading = f"{path}: {answer.species} ({verdict})"
+    heading = f"{image}: {answer.species} ({verdict})"
     if not answer.features.keys() >= set(model.feature_names):
         return heading + "\n"
     rows = {
@@ -67,6 +67,9 @@ def evaluation_text(report: Mapping[str, Any]) -> str:
             _out_of_bag(result["out_of_bag_error"]),
             _table("feature", {feature: {"permutation importance": f"{lost:.3f}"} for feature, lost in ranked}),
         ]
+        if result["untrained"]:
+            table = _table("left out \\ answer", result["untrained"])
+            parts.append(f"4. Each species left out of training, with the {name} features\n{table}")
     return "\n\n".join(parts)
 
 

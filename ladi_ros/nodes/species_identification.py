@@ -1,13 +1,10 @@
 """Names the species in microscope images, and tells the cell whether a hide is of the expected one."""
 
-import threading
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 
 from diagnostic_msgs.msg import DiagnosticStatus
 from rclpy.callback_groups import ReentrantCallbackGroup
-from rclpy.event_handler import SubscriptionEventCallbacks
-from rclpy.qos import QoSProfile, ReliabilityPolicy
 from sensor_msgs.msg import CompressedImage, Image
 from std_msgs.msg import Header
 
@@ -17,7 +14,7 @@ from ladi_ros.msg import Species
 from ladi_ros.ros import images, messages, qos
 from ladi_ros.ros.base import LadiNode, run
 from ladi_ros.species.analysis import analyse
-from ladi_ros.species.check import reasons_to_hold, trained_name
+from ladi_ros.species.check import Check, reasons_to_hold, trained_name
 from ladi_ros.species.evidence import draw_evidence
 from ladi_ros.species.model import Answer, classify, identify
 from ladi_ros.species.model_file import load_model
@@ -32,23 +29,8 @@ class SpeciesSettings:
         REQUIRED, "The size of a microscope pixel on the leather.", low=SCALES_UM_PER_PX[0], high=SCALES_UM_PER_PX[1]
     )
     compressed: bool = setting(False, "Whether the image topic carries CompressedImage.")
-    wait_s: float = setting(20.0, "How long a check waits for an image whose species is clear.", low=0.1, high=3600)
-
-
-@dataclass
-class Check:
-    """One hide's wait for its species."""
-
-    since_ns: int
-    answer: Answer | None = None
-    done: threading.Event = field(default_factory=threading.Event)
-
-    def offer(self, stamp_ns: int, answer: Answer) -> None:
-        # An older image may show the previous hide. One with no stamp counts from its arrival.
-        if (stamp_ns == 0 or stamp_ns >= self.since_ns) and not self.done.is_set():
-            self.answer = answer
-            if not answer.reason:
-                self.done.set()
+    images: int = setting(3, "How many images of a hide a check waits for, to decide together.", low=1, high=100)
+    wait_s: float = setting(20.0, "How long a check waits for images whose species is clear.", low=0.1, high=3600)
 
 
 class SpeciesIdentification(LadiNode):
@@ -59,28 +41,17 @@ class SpeciesIdentification(LadiNode):
         self._check: Check | None = None
         self._answers = self.create_publisher(Species, "species", qos.EVENTS)
         self._evidence = images.View(self, "species_evidence")
-        self._takes_best_effort = False
-        events = SubscriptionEventCallbacks(incompatible_qos=lambda _: self._accept_best_effort())
-        self._subscribe(ReliabilityPolicy.RELIABLE, events)
-        self.serve(CheckSpecies, "check_species", self._judge, diagnose=False, callback_group=ReentrantCallbackGroup())
-
-    def _subscribe(self, reliability: ReliabilityPolicy, events: SubscriptionEventCallbacks | None = None) -> None:
-        """Only the newest image is kept, as a camera may stream faster than images are judged."""
         kind = CompressedImage if self._settings.compressed else Image
-        profile = QoSProfile(depth=1, reliability=reliability)
-        self.create_subscription(kind, "microscope/image_raw", self._identify, profile, event_callbacks=events)
-
-    def _accept_best_effort(self) -> None:
-        if not self._takes_best_effort:
-            self._takes_best_effort = True
-            self._subscribe(ReliabilityPolicy.BEST_EFFORT)
+        # Only the newest image is kept, as a camera may stream faster than images are judged.
+        images.subscribe_to_camera(self, kind, "microscope/image_raw", self._identify, depth=1)
+        self.serve(CheckSpecies, "check_species", self._judge, diagnose=False, callback_group=ReentrantCallbackGroup())
 
     def _identify(self, message: Image | CompressedImage) -> None:
         check = self._check  # as it is now: a check that begins during the analysis is for a later image
         analysis = None
         try:
             image = images.to_bgr(message)
-            analysis = analyse(image, self._settings.um_per_px)
+            analysis = analyse(image, self._settings.um_per_px, self._model.pore_finder)
             answer = identify(analysis, self._model)
             self.report(DiagnosticStatus.OK, f"last image: {answer.species}")
         except Exception as error:
@@ -97,7 +68,7 @@ class SpeciesIdentification(LadiNode):
         expected = trained_name(request.capture.expected_species, self._model.species)
         if self._check:
             self._check.done.set()  # its goal was cancelled or failed, and the microscope now shows another hide
-        check = self._check = Check(messages.nanoseconds(request.capture.stamp))
+        check = self._check = Check(messages.nanoseconds(request.capture.stamp), self._settings.images)
         for _ in range(round(self._settings.wait_s * 10)):
             if check.done.wait(0.1) or self.stopping.is_set():
                 break

@@ -1,96 +1,77 @@
-"""Micrographs of grain with known pores, at the densities and porosities that Jawahar et al. measured."""
+"""Micrographs of grain with known pores."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import cv2
 import numpy as np
 
-SUBPIXELS = 3
-GAP_UM = 16  # the least leather between two pores
-
-
-@dataclass(frozen=True)
-class Coat:
-    """Pores as (number per cm², mean area in µm²) for each size, the largest first."""
-
-    sizes: tuple[tuple[float, float], ...]
-    in_rows: bool = False  # the largest lie in rows, with the others gathered beside them
-
-
-COATS = {
-    "buffalo": Coat(((76, 23500), (76, 2700), (152, 700))),
-    "cow": Coat(((2263, 2030),)),
-    "goat": Coat(((936, 2100), (1248, 590)), in_rows=True),
-    "sheep": Coat(((1099, 455),)),
-}
+from ladi_ros.simulation.micrograph_coats import COATS, Coat, scatter, specimen_of
+from ladi_ros.simulation.micrograph_grain import Canvas, lay_mouths, light_grain
+from ladi_ros.simulation.micrograph_looks import LOOKS, Look, draw_look
+from ladi_ros.simulation.micrograph_overlays import add_overlays
 
 
 @dataclass(frozen=True)
 class Micrograph:
-    image: np.ndarray
-    mask: np.ndarray  # true in pores
-    pores: int
+    """All arrays have the image's height and width."""
+
+    image: np.ndarray  # BGR, 8 bits
+    labels: np.ndarray  # 0 for the surface, and a number for each pore
+    away: np.ndarray  # from the nearest pore's centre, in its radii
+    hidden: np.ndarray  # true where an overlay hides the leather
+
+    @property
+    def mask(self) -> np.ndarray:
+        """True in pores, with a line of surface between two that touch."""
+        highest = cv2.dilate(self.labels.astype(np.float32), np.ones((3, 3)))
+        return (self.labels > 0) & (self.labels == highest)
+
+    @property
+    def pores(self) -> int:
+        """How many have their centre in view."""
+        return len(np.unique(self.labels[(self.labels > 0) & (self.away < 0.4)]))
 
 
 def render_micrograph(
-    species: str, seed: int, um_per_px: float = 4.0, size_mm: tuple[float, float] = (3.2, 2.56)
+    species: str,
+    seed: int,
+    um_per_px: float = 4.0,
+    size_mm: tuple[float, float] = (4.0, 3.0),
+    *,
+    looks: Sequence[str] = (),
+    spot: int = 0,
+    overlays: bool = False,
 ) -> Micrograph:
-    """One specimen, with noise, creases and uneven light. A seed gives the same pores at every scale."""
-    rng = np.random.default_rng([seed, list(COATS).index(species)])
-    field_um = np.array(size_mm) * 1000
-    pores = _scatter(COATS[species], field_um, rng)
-    width, height = (round(side / um_per_px) for side in field_um)
-    fine_um = um_per_px / SUBPIXELS
-    cover, depth, creases = np.zeros((3, height * SUBPIXELS, width * SUBPIXELS), np.uint8)
-    lie = rng.uniform(0, 180)
-    for x, y, radius in pores / fine_um:
-        stretch = np.sqrt(rng.uniform(1, 1.5))
-        # OpenCV's outline adds about half a pixel all round.
-        box = ((x, y), (2 * radius * stretch - 1, 2 * radius / stretch - 1), lie + rng.normal(0, 15))
-        cv2.ellipse(cover, box, 255, cv2.FILLED)
-        cv2.ellipse(depth, box, int(255 * rng.uniform(0.4, 0.6)), cv2.FILLED)
-    for _ in range(round(3 * size_mm[0] * size_mm[1])):
-        heading = np.radians(lie + rng.normal(0, 30)) + np.cumsum(rng.normal(0, 0.25, 16))
-        path = rng.uniform(0, field_um) + np.cumsum(40 * np.column_stack([np.cos(heading), np.sin(heading)]), axis=0)
-        thickness = max(1, round(rng.uniform(5, 11) / fine_um))
-        cv2.polylines(creases, [np.int32(path / fine_um)], False, int(255 * rng.uniform(0.15, 0.35)), thickness)
-    cover, shade = (
-        cv2.resize(layer, (width, height), interpolation=cv2.INTER_AREA)
-        for layer in (cover, np.maximum(depth, creases))
-    )
-    grain = cv2.resize(
-        rng.normal(1, 0.03, np.int32(field_um[::-1] / 20)), (width, height), interpolation=cv2.INTER_CUBIC
-    )
-    surface = cv2.GaussianBlur(grain * (1 - shade / 255), (0, 0), 2.5 / um_per_px)
-    grey = surface * _lighting(width, height, rng) + rng.normal(0, 4, surface.shape)
+    """One spot on the specimen that the seed chooses, with the same pores at every scale.
+
+    `looks` are names in LOOKS. Without any, the seed chooses one.
+    """
+    key = [seed, list(COATS).index(species)]
+    rng = np.random.default_rng(key)
+    coat = specimen_of(COATS[species], rng)
+    look = draw_look(looks or [rng.choice(list(LOOKS))], rng)
+    return photograph(coat, look, um_per_px, size_mm, np.random.default_rng([*key, spot + 1]), overlays)
+
+
+def photograph(
+    coat: Coat, look: Look, um_per_px: float, size_mm: tuple[float, float], rng: np.random.Generator, overlays: bool
+) -> Micrograph:
+    canvas = Canvas(np.array(size_mm) * 1000, um_per_px, rng.uniform(0, 2 * np.pi), rng)
+    pores = scatter(coat, canvas.field_um, canvas.lie, look.length, rng)
+    mouths = lay_mouths(pores, look, canvas)
+    grey = _expose(light_grain(pores, mouths, look, canvas), look, canvas)
+    grey, hidden = add_overlays(grey, rng) if overlays else (grey, np.zeros(grey.shape, bool))
     image = cv2.cvtColor(np.clip(grey, 0, 255).round().astype(np.uint8), cv2.COLOR_GRAY2BGR)
-    return Micrograph(image, cover > 127, len(pores))
+    return Micrograph(image, mouths.pore * ((mouths.away < 1) & ~hidden), mouths.away, hidden)
 
 
-def _scatter(coat: Coat, field_um: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-    """Rows of x, y and radius in µm. Specimens differ by about a tenth in density and in pore area."""
-    crowding, coarseness = rng.lognormal(0, 0.08, 2)
-    turn, row_um = rng.uniform(0, np.pi), rng.uniform(550, 700)
-    across = np.array([np.cos(turn), np.sin(turn)])
-    pores = np.empty((0, 3))
-    for rank, (per_cm2, area) in enumerate(coat.sizes):
-        larger = pores
-        wanted = len(pores) + round(per_cm2 * crowding * field_um.prod() / 1e8)
-        while len(pores) < wanted:
-            radius = np.sqrt(area * coarseness * rng.lognormal(0, 0.15) / np.pi)
-            place = rng.uniform(0, field_um)
-            if coat.in_rows and rank == 0:
-                place += across * (rng.normal(0, 30) - place @ across % row_um + row_um / 2)
-            elif coat.in_rows:
-                place = rng.choice(larger)[:2] + 70 * across + rng.normal(0, 35, 2)
-            clear = np.hypot(*(pores[:, :2] - place).T) > 1.25 * (pores[:, 2] + radius) + GAP_UM
-            if clear.all() and (place > 0).all() and (place < field_um).all():
-                pores = np.vstack([pores, [*place, radius]])
-    return pores
-
-
-def _lighting(width: int, height: int, rng: np.random.Generator) -> np.ndarray:
-    """An exposure, a slope across the field and dark corners."""
-    x, y = np.meshgrid(np.linspace(-1, 1, width), np.linspace(-1, 1, height))
-    slope_x, slope_y = rng.uniform(-0.2, 0.2, 2)
-    return rng.uniform(110, 190) * (1 + slope_x * x + slope_y * y) * (1 - rng.uniform(0.05, 0.15) * (x**2 + y**2))
+def _expose(light: np.ndarray, look: Look, canvas: Canvas) -> np.ndarray:
+    """Grey values, through a lens that is softer on one side and darker in the corners."""
+    rng, (height, width) = canvas.rng, canvas.shape
+    x, y = np.linspace(-1, 1, width, dtype=np.float32), np.linspace(-1, 1, height, dtype=np.float32)[:, None]
+    sharp, soft = canvas.blur(light, look.blur_um), canvas.blur(light, look.blur_um * rng.uniform(1, 1.8))
+    light = np.maximum(sharp + (soft - sharp) * (x + 1) / 2, 1e-3) ** look.contrast
+    slope_x, slope_y = rng.uniform(-0.15, 0.15, 2).tolist()
+    light *= (1 + slope_x * x + slope_y * y) * (1 - rng.uniform(0, 0.15) * (x**2 + y**2))
+    return np.clip(look.level * light + look.noise * rng.standard_normal(canvas.shape, np.float32), 0, 255)

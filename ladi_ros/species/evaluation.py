@@ -1,4 +1,4 @@
-"""The paper's three tables, judged on specimens that training never saw."""
+"""The paper's three tables, judged on specimens and species that training never saw."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -25,6 +25,7 @@ class Validation:
     untested: list[str]  # species with one specimen, which cannot be both taught and left out
     out_of_bag_error: float | None
     importance: dict[str, float]  # the share of right votes that is lost when a feature is shuffled
+    untrained: dict[str, dict[str, int]]  # as confusion, with the true species left out of training; needs three
 
 
 def against_mask(analysis: Analysis, true: np.ndarray) -> dict[str, float]:
@@ -79,7 +80,15 @@ def cross_validate(samples: Sequence[Sample], feature_set: str) -> Validation:
         sorted({sample.species for sample in samples} - confusion.keys()),
         whole.out_of_bag_error,
         dict(zip(whole.feature_names, np.hstack(losses).mean(axis=1).tolist(), strict=True)),
+        {name: _untrained(name, samples, feature_set, whole) for name in whole.species if len(whole.species) > 2},
     )
+
+
+def _untrained(species: str, samples: Sequence[Sample], feature_set: str, whole: Model) -> dict[str, int]:
+    """How often each answer is given for a species by a model of the others."""
+    model = train([sample for sample in samples if sample.species != species], feature_set)
+    answers = [classify(one.features, one.fault, model).species for one in samples if one.species == species]
+    return {answer: answers.count(answer) for answer in (*whole.species, UNKNOWN)}
 
 
 def scores(pairs: Sequence[tuple[str, str]]) -> dict[str, float]:

@@ -15,6 +15,7 @@ from ladi_ros.species.pores import SIZE_CLASSES, SIZE_LIMITS_UM2, size_classes
 from ladi_ros.species.surface import UM_PER_PX
 
 SIZE_COLOURS = np.array([(0, 158, 255), (255, 200, 0), (255, 60, 170)], np.uint8)  # RGB, distinct to the colour-blind
+HIDDEN_COLOUR = np.array((0, 160, 110))
 
 
 def draw_evidence(image: np.ndarray, analysis: Analysis, answer: Answer, model: Model) -> np.ndarray:
@@ -48,6 +49,7 @@ def _draw_pores(axes: Axes, image: np.ndarray, analysis: Analysis) -> None:
     rim = cv2.morphologyEx(labels.astype(np.float32), cv2.MORPH_GRADIENT, np.ones((3, 3)))[inside] > 0
     opacity = np.where(rim, 1.0, 0.2)[:, None]
     picture[inside] = picture[inside] * (1 - opacity) + colours[labels[inside]] * opacity
+    picture[analysis.hidden] = 0.5 * picture[analysis.hidden] + 0.5 * HIDDEN_COLOUR
     axes.imshow(picture, extent=(0, width * UM_PER_PX / 1000, height * UM_PER_PX / 1000, 0))
     axes.set_ylabel("mm")
     small, large = SIZE_LIMITS_UM2
@@ -56,7 +58,9 @@ def _draw_pores(axes: Axes, image: np.ndarray, analysis: Analysis) -> None:
         Patch(color=SIZE_COLOURS[index] / 255, label=f"{np.sum(classes == index)} {name}, {limits[index]} µm²")
         for index, name in enumerate(SIZE_CLASSES)
     ]
-    axes.legend(handles=legend, loc="upper center", bbox_to_anchor=(0.5, -0.04), ncols=3, frameon=False)
+    if analysis.hidden.any():
+        legend.append(Patch(color=HIDDEN_COLOUR / 255, label=f"{analysis.hidden.mean():.0%} left out"))
+    axes.legend(handles=legend, loc="upper center", bbox_to_anchor=(0.5, -0.04), ncols=4, frameon=False)
 
 
 def _draw_range(axes: Axes, name: str, answer: Answer, model: Model) -> None:

@@ -8,11 +8,12 @@ import numpy as np
 
 from ladi_ros.errors import LadiError
 from ladi_ros.files import write_whole
+from ladi_ros.species.analysis import PAPER, PORE_FINDERS
 from ladi_ros.species.forest import Tree
 from ladi_ros.species.model import Model, Sample, as_rows
 
 FORMAT = "ladi-species-model"
-VERSION = 1
+VERSION = 2
 LARGEST_BYTES = 200_000_000
 
 
@@ -20,6 +21,7 @@ def save_model(model: Model, path: Path) -> None:
     document = {
         "format": FORMAT,
         "version": VERSION,
+        "pore_finder": model.pore_finder,
         "spreads": dict(zip(model.feature_names, model.spread.tolist(), strict=True)).items(),
         "out_of_bag_error": model.out_of_bag_error,
         "samples": [
@@ -61,12 +63,15 @@ def _from_document(document: dict[str, Any]) -> Model:
         Tree(**{name: np.array(values, float if name == "threshold" else int) for name, values in tree.items()})
         for tree in document["trees"]
     )
-    model = Model(names, np.array(spread, float), samples, trees, document["out_of_bag_error"])
+    pore_finder = PAPER if document["version"] == 1 else document["pore_finder"]
+    model = Model(pore_finder, names, np.array(spread, float), samples, trees, document["out_of_bag_error"])
     is_sound = (
         trees
+        and pore_finder in PORE_FINDERS
         and len(model.species) > 1
         and all(tree.is_sound(len(names), len(model.species)) for tree in trees)
         and all(sample.features["sharpness"] > 0 for sample in samples)
+        and (pore_finder == PAPER or all(sample.features["clarity"] > 0 for sample in samples))
         and np.isfinite(as_rows([sample.features for sample in samples], names)).all()
         and (np.isfinite(model.spread) & (model.spread > 0)).all()
     )

@@ -44,6 +44,11 @@ def centres(pores: np.ndarray) -> np.ndarray:
     return np.column_stack([pores["x_um"], pores["y_um"]])
 
 
+def main_area(areas: np.ndarray) -> float:
+    """The area of a typical main pore. Weighting by area keeps fine pores and specks from swaying it."""
+    return float(np.exp(np.average(np.log(areas), weights=areas)))
+
+
 def size_classes(pores: np.ndarray) -> np.ndarray:
     """Indices into SIZE_CLASSES."""
     return np.digitize(pores["area_um2"], SIZE_LIMITS_UM2, right=True)

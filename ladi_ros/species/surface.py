@@ -12,6 +12,7 @@ UM_PER_PX = 4.0  # of the working grid: the finest pores, a sheep's, are six pix
 SCALES_UM_PER_PX = (0.1, 15.0)
 SIDES_MM = (1.0, 16.0)
 LIGHT_UM = 700  # wider than any pore, so that what varies more slowly is light
+TONE_UM = 100
 PATTERN_UM = 40  # pores never repeat this closely
 
 
@@ -21,8 +22,8 @@ def check_scale(um_per_px: float) -> None:
         raise LadiError(f"the scale must be {least:g} to {most:g} µm per pixel to show hair pores, not {um_per_px:g}")
 
 
-def darkness(image: np.ndarray, um_per_px: float) -> np.ndarray:
-    """On the working grid, the share of the surrounding surface's light that each point lacks."""
+def working_grey(image: np.ndarray, um_per_px: float) -> np.ndarray:
+    """From 8-bit BGR to float32 grey values, about 0 to 255, on the working grid."""
     check_scale(um_per_px)
     height, width = (side * um_per_px / 1000 for side in image.shape[:2])
     if min(height, width) < SIDES_MM[0] or max(height, width) > SIDES_MM[1]:
@@ -33,9 +34,26 @@ def darkness(image: np.ndarray, um_per_px: float) -> np.ndarray:
     grey = cv2.cvtColor(image, cv2.COLOR_BGR2GRAY).astype(np.float32)
     size = (round(width * 1000 / UM_PER_PX), round(height * 1000 / UM_PER_PX))
     if um_per_px > UM_PER_PX:
-        grey = cv2.resize(_without_pattern(grey, um_per_px), size, interpolation=cv2.INTER_CUBIC)
-    else:
-        grey = _without_pattern(cv2.resize(grey, size, interpolation=cv2.INTER_AREA), UM_PER_PX)
+        return cv2.resize(_without_pattern(grey, um_per_px), size, interpolation=cv2.INTER_CUBIC)
+    return _without_pattern(cv2.resize(grey, size, interpolation=cv2.INTER_AREA), UM_PER_PX)
+
+
+def resized_mask(mask: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:
+    """A boolean mask with the rows and columns that `shape` begins with."""
+    return cv2.resize(mask.astype(np.float32), (shape[1], shape[0]), interpolation=cv2.INTER_AREA) > 0.5
+
+
+def painted_out(image: np.ndarray, hidden: np.ndarray, um_per_px: float) -> np.ndarray:
+    """The BGR image, with the tone of the leather around them in place of the pixels that a mask of any size hides."""
+    hidden, (height, width) = resized_mask(hidden, image.shape), image.shape[:2]
+    cells = tuple(math.ceil(side * um_per_px / TONE_UM) for side in (width, height))
+    spoilt = cv2.resize(hidden.astype(np.float32), cells, interpolation=cv2.INTER_AREA) > 0
+    tone = cv2.inpaint(cv2.resize(image, cells, interpolation=cv2.INTER_AREA), spoilt.view(np.uint8), 3, cv2.INPAINT_NS)
+    return np.where(hidden[..., None], cv2.resize(tone, (width, height)), image)
+
+
+def darkness(grey: np.ndarray) -> np.ndarray:
+    """The share of the surrounding surface's light that each point of the working grid lacks."""
     light = _light(grey)
     return (light - grey) / np.maximum(light, 1)
 
@@ -79,5 +97,6 @@ def disc(diameter_px: float) -> np.ndarray:
     return (np.hypot(x, y) <= diameter_px / 2).astype(np.uint8)
 
 
-def area_cm2(picture: np.ndarray) -> float:
-    return picture.size * UM_PER_PX**2 / 1e8
+def area_cm2(mask: np.ndarray) -> float:
+    """Of the true pixels, on the working grid."""
+    return np.count_nonzero(mask) * UM_PER_PX**2 / 1e8

@@ -2,30 +2,29 @@ import json
 import subprocess
 import sys
 
-import cv2
 import numpy as np
 import pytest
 from ladi_ros.msg import Species
 from ladi_ros.srv import CheckSpecies
 from rclpy.qos import qos_profile_sensor_data
 from sensor_msgs.msg import CompressedImage, Image
-from species.specimens import STORED_MODEL, micrograph
+from species.specimens import STORED_MODEL, UM_PER_PX, micrograph, model
 from std_msgs.msg import Header
 
 from ladi_ros.errors import LadiError
 from ladi_ros.ros import images, messages, qos
+from ladi_ros.species.model_file import save_model
 
-PARAMETERS = {"model": STORED_MODEL, "um_per_px": 4}
 BLANK = np.full((300, 300, 3), 128, np.uint8)
 
 
 def grain(species):
-    return micrograph(species, 2).image[:400, :400]
+    return micrograph(species, 3).image
 
 
 class Microscope:
     def __init__(self, graph, namespace, **parameters):
-        graph.start(f"{namespace}/species_identification", PARAMETERS | parameters)
+        graph.start(f"{namespace}/species_identification", parameters)
         self.graph, self.namespace = graph, namespace
         self.answers = graph.listen(Species, f"{namespace}/species")
         self.publisher = graph.publisher(Image, f"{namespace}/microscope/image_raw")
@@ -52,13 +51,20 @@ class Microscope:
 
 
 @pytest.fixture(scope="module")
-def patient(module_graph):
-    return Microscope(module_graph, "patient", wait_s=120)
+def trained(tmp_path_factory):
+    path = tmp_path_factory.mktemp("species") / "simulated.model"
+    save_model(model(), path)
+    return {"model": path, "um_per_px": UM_PER_PX}
 
 
 @pytest.fixture(scope="module")
-def hasty(module_graph):
-    return Microscope(module_graph, "hasty", wait_s=1.5)
+def patient(module_graph, trained):
+    return Microscope(module_graph, "patient", wait_s=120, images=2, **trained)
+
+
+@pytest.fixture(scope="module")
+def hasty(module_graph, trained):
+    return Microscope(module_graph, "hasty", wait_s=1.5, **trained)
 
 
 def test_each_image_gets_an_answer_with_its_header_even_after_a_bad_one(patient):
@@ -97,11 +103,11 @@ def test_no_new_image_or_only_unclear_ones_hold_the_hide(hasty):
 
 
 def test_a_compressed_best_effort_camera_is_heard_and_evidence_is_shown(module_graph):
-    module_graph.start("usb/species_identification", PARAMETERS | {"compressed": True})
+    module_graph.start("usb/species_identification", {"model": STORED_MODEL, "um_per_px": 4, "compressed": True})
     answers = module_graph.listen(Species, "usb/species")
     pictures = module_graph.listen(Image, "usb/species_evidence", qos.FRAMES)
     camera = module_graph.publisher(CompressedImage, "usb/microscope/image_raw", qos_profile_sensor_data)
-    frame = CompressedImage(format="jpeg", data=cv2.imencode(".jpg", grain("cow"))[1].tobytes())
+    frame = CompressedImage(format="jpeg", data=STORED_MODEL.with_name("simulated_v1_cow.jpg").read_bytes())
     module_graph.wait(lambda: camera.publish(frame) or (answers and pictures))
     assert answers[0].species == "cow"
     assert images.to_bgr(pictures[0]).std() > 10

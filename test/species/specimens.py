@@ -6,13 +6,18 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from ladi_ros.simulation.micrographs import COATS, render_micrograph
+from ladi_ros.simulation.micrograph_coats import COATS
+from ladi_ros.simulation.micrographs import render_micrograph
 from ladi_ros.species.analysis import analyse
 from ladi_ros.species.model import Sample, train
 
-UM_PER_PX = 4.0
+UM_PER_PX = 6.0
 STORED_MODEL = Path(__file__).with_name("simulated_v1.model")
-micrograph = cache(render_micrograph)
+
+
+@cache
+def micrograph(species, seed, look="plain", um_per_px=UM_PER_PX, **options):
+    return render_micrograph(species, seed, um_per_px, (3.6, 2.7), looks=[look], **options)
 
 
 @cache
@@ -20,7 +25,7 @@ def analysis(species, seed):
     return analyse(micrograph(species, seed).image, UM_PER_PX)
 
 
-def samples(seeds=(0, 1)):
+def samples(seeds=(0, 1, 2)):
     return [Sample(species, str(seed), analysis(species, seed).features) for species in COATS for seed in seeds]
 
 

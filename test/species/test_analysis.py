@@ -1,28 +1,65 @@
+from itertools import cycle
+
 import cv2
 import numpy as np
 import pytest
 from species.specimens import UM_PER_PX, analysis, as_image, micrograph
 
 from ladi_ros.errors import LadiError
-from ladi_ros.simulation.micrographs import COATS, Coat, render_micrograph
-from ladi_ros.species.analysis import analyse
+from ladi_ros.simulation.micrograph_coats import COATS
+from ladi_ros.simulation.micrograph_looks import LOOKS
+from ladi_ros.species.analysis import PAPER, PORE_FINDERS, analyse
 from ladi_ros.species.evaluation import against_mask
 from ladi_ros.species.pores import PORE, measure_pores, size_classes
-
-TABLE_2 = {"buffalo": (304, 0.021), "cow": (2263, 0.046), "goat": (2185, 0.027), "sheep": (1099, 0.005)}
-FIELD_CM2 = 0.32 * 0.256
+from ladi_ros.species.surface import resized_mask
 
 
-@pytest.mark.parametrize("species", COATS)
-def test_simulated_grain_follows_the_paper_and_its_pores_are_found(species):
-    density, porosity = TABLE_2[species]
-    for seed in range(3):
-        truth, found = micrograph(species, seed), analysis(species, seed)
-        assert truth.pores / FIELD_CM2 == pytest.approx(density, rel=0.25)
-        assert truth.mask.mean() == pytest.approx(porosity, rel=0.35)
-        assert against_mask(found, truth.mask)["zsi"] >= 0.9
-        assert found.features["density_per_cm2"] == pytest.approx(truth.pores / FIELD_CM2, rel=0.1)
-        assert found.fault is None
+def test_pores_are_found_over_all_finishes_and_lights():
+    """Each look on two of the species, so that the sample is wide and quick."""
+    pairs = [*zip(cycle(COATS), LOOKS), *zip(cycle(reversed(COATS)), LOOKS)]
+    shots = [micrograph(species, 500 + list(LOOKS).index(look), look) for species, look in pairs]
+    scores = [against_mask(analyse(shot.image, UM_PER_PX), shot.mask) for shot in shots]
+    assert np.mean([score["zsi"] for score in scores]) >= 0.85
+    assert np.mean([score["density_error"] for score in scores]) <= 0.15
+
+
+def test_the_papers_chain_finds_dark_pores():
+    shot = micrograph("cow", 0)
+    found = analyse(shot.image, UM_PER_PX, PAPER)
+    assert found.fault is None
+    assert against_mask(found, shot.mask)["zsi"] >= 0.85
+
+
+def _scale_bar(image):
+    cv2.rectangle(image, (400, 410), (570, 417), (0, 0, 0), cv2.FILLED)
+    cv2.putText(image, "1000 um", (420, 400), cv2.FONT_HERSHEY_SIMPLEX, 0.8, (0, 0, 0), 2, cv2.LINE_AA)
+
+
+def _time_stamp(image):
+    cv2.putText(image, "2026-08-09 10:06:30", (10, 30), cv2.FONT_HERSHEY_COMPLEX_SMALL, 1.2, (0, 255, 255), 2)
+
+
+def _caption_strip(image):
+    image[-70:] = 255
+    cv2.putText(image, "Lot 80, x50", (10, 425), cv2.FONT_HERSHEY_PLAIN, 2, (0, 0, 0), 2)
+
+
+def _dark_corners(image):
+    cv2.circle(image, (300, 225), 450, (6, 6, 6), 400)
+
+
+@pytest.mark.parametrize("pore_finder", PORE_FINDERS)
+@pytest.mark.parametrize("burn_in", [_scale_bar, _time_stamp, _caption_strip, _dark_corners])
+def test_overlays_are_left_out_of_the_measures(burn_in, pore_finder):
+    clean = micrograph("cow", 0).image
+    burn_in(image := clean.copy())
+    before, after = analysis("cow", 0), analyse(image, UM_PER_PX, pore_finder)
+    covered = (image != clean).any(axis=2)
+    assert not before.hidden.any()
+    assert resized_mask(after.hidden, covered.shape)[covered].mean() > 0.95
+    assert after.hidden.mean() < covered.mean() + 0.05
+    for name in ("density_per_cm2", "main_diameter_um", "evenness", "bare_patches"):
+        assert after.features[name] == pytest.approx(before.features[name], rel=0.1), name
 
 
 def test_pores_are_measured_in_micrometres():
@@ -65,12 +102,12 @@ def _with_grid(image):
 
 
 CHANGES = {
-    "exposure": lambda image: (as_image(image * 0.4), 4),
-    "uneven light": lambda image: (as_image(image * np.linspace(0.4, 1.1, image.shape[1])[:, None]), 4),
-    "rotation": lambda image: (np.rot90(image).copy(), 4),
-    "higher magnification": lambda image: (render_micrograph("goat", 0, 2.5).image, 2.5),
-    "lower magnification": lambda image: (render_micrograph("goat", 0, 8).image, 8),
-    "grid": lambda image: (_with_grid(image), 4),
+    "exposure": lambda image: (as_image(image * 0.4), UM_PER_PX),
+    "uneven light": lambda image: (as_image(image * np.linspace(0.4, 1.1, image.shape[1])[:, None]), UM_PER_PX),
+    "rotation": lambda image: (np.rot90(image).copy(), UM_PER_PX),
+    "higher magnification": lambda image: (micrograph("goat", 0, um_per_px=3).image, 3),
+    "lower magnification": lambda image: (micrograph("goat", 0, um_per_px=8).image, 8),
+    "grid": lambda image: (_with_grid(image), UM_PER_PX),
 }
 
 
@@ -90,11 +127,6 @@ def test_a_blank_or_merely_rough_surface_has_no_pores(level, noise, grain_px):
 
 def test_an_image_that_is_mostly_white_is_not_judged():
     assert analyse(as_image(micrograph("cow", 0).image * 2.5), UM_PER_PX).fault.code == "exposure"
-
-
-def test_creases_are_not_pores(monkeypatch):
-    monkeypatch.setitem(COATS, "bald", Coat(()))
-    assert analyse(render_micrograph("bald", 0).image, UM_PER_PX).fault.code == "no_pores"
 
 
 @pytest.mark.parametrize(

@@ -52,18 +52,23 @@ def test_a_left_out_specimen_is_never_seen_in_training():
 def test_an_unusable_image_counts_as_a_miss_and_unused_features_are_unimportant():
     level = [replace(sample, features=sample.features | {"rows": 2.0}) for sample in samples()]
     result = cross_validate([*level, Sample("cow", "soft", {}, Reason("blurred", ""))], "pattern")
-    assert result.confusion["cow"] == {"buffalo": 0, "cow": 2, "goat": 0, "sheep": 0, "unknown": 1}
+    assert result.confusion["cow"] == {"buffalo": 0, "cow": 3, "goat": 0, "sheep": 0, "unknown": 1}
     assert result.out_of_bag_error == 0
-    assert result.importance["rows"] == 0 < result.importance["main_diameter_um"]
+    assert result.importance["rows"] == 0 < result.importance["main_per_cm2"]
 
 
 @pytest.mark.skipif(not REAL.exists(), reason="the real micrographs are not distributed with the project")
-def test_real_specimens_that_were_left_out_reach_the_papers_accuracy_and_blur_is_refused():
+def test_real_specimens_that_were_left_out_reach_the_papers_accuracy_and_strangers_and_blur_are_refused():
     entries = list_images(REAL, [".png"])
     analyses = [analyse(read_image(entry.path), 6.7) for entry in entries]
     real = [Sample(e.species, e.specimen, a.features, a.fault) for e, a in zip(entries, analyses, strict=True)]
     result = cross_validate(real, "pattern")
     assert result.untested == ["buffalo"]
     assert result.overall["accuracy"] >= 0.86
+    assert result.overall["wrong"] == 0
+    assert sum(answers["unknown"] for answers in result.untrained.values()) >= len(real) - 4
+    whole = train(real, trees=100)
+    for path in (REAL.parents[1] / "inputs/scale-bar").glob("*.png"):
+        assert identify(analyse(read_image(path), 6.7), whole).species == path.name.split("-")[0]
     soft = analyse(cv2.GaussianBlur(read_image(entries[-1].path), (0, 0), 2.5), 6.7)
-    assert identify(soft, train(real, trees=30)).reason.code == "blurred"
+    assert identify(soft, whole).reason.code == "blurred"

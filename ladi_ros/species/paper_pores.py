@@ -1,4 +1,4 @@
-"""Which pixels are hair pores.
+"""Pores as the paper finds them, where they are darker than the surface.
 
 The paper's chain finds what is dark. On real grain that also takes in creases and roughness, and joins neighbours,
 so a pore is then a round hollow within it, outlined at half its own depth.
@@ -6,7 +6,7 @@ so a pore is then a round hollow within it, outlined at half its own depth.
 
 import cv2
 import numpy as np
-from scipy import ndimage, sparse, spatial
+from scipy import ndimage, sparse, spatial, stats
 from sklearn.cluster import KMeans
 
 from ladi_ros.species.surface import UM_PER_PX, area_cm2, disc, smooth
@@ -18,13 +18,22 @@ LEAST_DEPTH = 0.02  # of the surface's brightness
 SHARE_OF_CLEAREST = 0.4
 LEAST_RIM = 0.1  # between two pores the surface rises by this share of the shallower one's depth
 FEWEST_PER_CM2 = 200  # every species has more, so the clearest this many hollows are surely pores
+LEAST_SKEW = 0.15
+LEAST_SHARE_IN_PORES = 0.7
 
 
-def find_pores(darkness: np.ndarray) -> np.ndarray:
-    """Labels on the working grid: 0 for the surface, and a number for each pore."""
-    dark = dark_regions(darkness)
-    hollows = _hollows(darkness, dark)
-    return _join_parts(_outline(darkness, hollows), darkness)
+def find_pores(darkness: np.ndarray, seen: np.ndarray) -> np.ndarray:
+    """Labels on the working grid: 0 for the surface, and a number for each pore where `seen` is true."""
+    hollows = _hollows(darkness, dark_regions(darkness) & seen, area_cm2(seen))
+    return _join_parts(_outline(darkness, hollows), darkness) * seen
+
+
+def stand_out(darkness: np.ndarray, labels: np.ndarray) -> bool:
+    """Mere roughness has as many bright spots as dark ones, and mere creases are darkest where no pore is."""
+    detail = (smooth(darkness, 10) - smooth(darkness, 80))[::2, ::2]
+    without_glints = np.maximum(detail, -3 * stats.median_abs_deviation(detail, axis=None, scale="normal"))
+    in_pores = labels[::2, ::2][detail >= np.quantile(detail, 0.997)] > 0
+    return stats.skew(without_glints, axis=None) >= LEAST_SKEW and in_pores.mean() >= LEAST_SHARE_IN_PORES
 
 
 def dark_regions(darkness: np.ndarray) -> np.ndarray:
@@ -60,7 +69,7 @@ def _roundness(darkness: np.ndarray, radius_um: float) -> tuple[np.ndarray, floa
     return response, 1.4826 * float(np.median(np.abs(curvature[::4, ::4])))
 
 
-def _hollows(darkness: np.ndarray, dark: np.ndarray) -> np.ndarray:
+def _hollows(darkness: np.ndarray, dark: np.ndarray, field_cm2: float) -> np.ndarray:
     """Rows of x, y and radius in pixels, the clearest first."""
     found = []
     responses, roughnesses = zip(*(_roundness(darkness, radius_um) for radius_um in RADII_UM), strict=True)
@@ -85,7 +94,7 @@ def _hollows(darkness: np.ndarray, dark: np.ndarray) -> np.ndarray:
     hollows = hollows[kept]
     if not len(hollows):
         return hollows[:, :3]
-    clearest = np.median(np.sort(hollows[:, 3])[-max(3, round(area_cm2(darkness) * FEWEST_PER_CM2)) :])
+    clearest = np.median(np.sort(hollows[:, 3])[-max(3, round(field_cm2 * FEWEST_PER_CM2)) :])
     return hollows[hollows[:, 3] >= SHARE_OF_CLEAREST * clearest, :3]
 
 
