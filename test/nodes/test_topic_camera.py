@@ -15,7 +15,9 @@ from sensor_msgs.msg import CompressedImage, Image
 from std_msgs.msg import Header
 from std_srvs.srv import Trigger
 
+from ladi_ros.cli.calibration_folder import CalibrationFolder
 from ladi_ros.errors import LadiError
+from ladi_ros.imaging.calibrating.board import Board
 from ladi_ros.ros import images, messages, qos
 
 SETTINGS = {"driver": "topic", "topic": "/vendor/image", "timeout_s": 30}
@@ -88,14 +90,16 @@ def test_its_own_topic_is_refused(graph):
     assert "itself publishes /left/image_raw" in graph.refusal("left/camera_driver", SETTINGS | {"topic": "image_raw"})
 
 
-def test_the_doctor_takes_a_picture_with_it(graph, tmp_path):
+def test_the_doctor_and_calibrate_take_pictures_with_it(graph, tmp_path):
     vendor = Vendor(graph)
     vendor.scene = 120
     graph.node.create_timer(0.2, vendor.run)
     sections = {"/**/camera_driver": SETTINGS, "/**/preprocessing": {"mm_per_px": 1}}
     sections["/**/lighting_control"] = {"driver": "simulated"}
     (tmp_path / "cell.yaml").write_text(json.dumps({name: {"ros__parameters": one} for name, one in sections.items()}))
-    command = [sys.executable, "-m", "ladi_ros", "doctor", "--config", tmp_path / "cell.yaml"]
+    CalibrationFolder(tmp_path / "views").set_board(Board(columns=5, rows=5, square_mm=10))
     environment = graph.processes.environment | {"HOME": str(tmp_path)}
-    done = subprocess.run(command, env=environment, capture_output=True, text=True, timeout=300)
-    assert "a whole frame of 64 x 48" in done.stdout and done.returncode == 0, done.stdout + done.stderr
+    for words, said in (("doctor", "a whole frame of 64 x 48"), ("calibrate capture views empty", "brightness 12")):
+        command = [sys.executable, "-m", "ladi_ros", *words.split(), "--config", "cell.yaml"]
+        done = subprocess.run(command, cwd=tmp_path, env=environment, capture_output=True, text=True, timeout=300)
+        assert said in done.stdout and done.returncode == 0, done.stdout + done.stderr
