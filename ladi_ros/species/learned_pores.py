@@ -86,11 +86,13 @@ def _overlays(probability: np.ndarray, grey: np.ndarray) -> np.ndarray:
     """
     window, beyond_pores = (np.ones((round(side / UM_PER_PX),) * 2, np.uint8) for side in (FLAT_UM, WIDEST_PORE_UM))
     relief = cv2.morphologyEx(grey, cv2.MORPH_GRADIENT, window)
-    flat = cv2.dilate((relief < 0.15 * np.quantile(relief[::8, ::8], 0.6)).view(np.uint8), window) > 0
-    dim = (grey < 0.25 * np.quantile(grey[::8, ::8], 0.6)).view(np.uint8)
-    black = cv2.morphologyEx(dim, cv2.MORPH_OPEN, beyond_pores) > 0
-    parts, count = ndimage.label((probability > 0.15) | flat | black)
+    flat = cv2.dilate((relief < min(2, 0.15 * np.quantile(relief[::8, ::8], 0.6))).view(np.uint8), window) > 0
+    level = np.quantile(grey[::8, ::8], 0.6)
+    black = cv2.morphologyEx((grey < 0.25 * level).view(np.uint8), cv2.MORPH_OPEN, beyond_pores) > 0
+    fading = (cv2.dilate(black.view(np.uint8), beyond_pores, iterations=2) > 0) & (grey < 0.8 * level)
+    parts, count = ndimage.label((probability > 0.15) | flat | fading)
     large = (
-        np.bincount(parts[(probability > 0.5) | black], minlength=count + 1) * UM_PER_PX**2 >= SMALLEST_OVERLAY_UM2
+        np.bincount(parts[(probability > 0.5) | (black & fading)], minlength=count + 1) * UM_PER_PX**2
+        >= SMALLEST_OVERLAY_UM2
     )[parts]
     return cv2.dilate(large.view(np.uint8), disc(2 * CLEARANCE_UM / UM_PER_PX)) > 0
