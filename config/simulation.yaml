@@ -12,6 +12,7 @@
     driver: simulated
     patterns:
       inspect: [100]
+      dim: [20]
 
 /**/camera_driver:
   ros__parameters:

@@ -54,7 +54,7 @@ class Simplifier:
             x = first + share * (last - first)
             halves = shapely.box([left - 1, x], bottom - 1, [x, right + 1], top + 1)
             pieces = _polygons(shapely.intersection(shape, halves, grid_size=self.grid))
-            if not any(map(self._stutters, pieces)):
+            if not any(map(self._has_short_run, pieces)):
                 break
         return pieces
 
@@ -63,7 +63,7 @@ class Simplifier:
 
         def acceptable(candidate: shapely.Geometry) -> bool:
             safe = candidate.covers(shape) if outward else candidate.is_empty or shape.covers(candidate)
-            return safe and not self._stutters(candidate)
+            return safe and not self._has_short_run(candidate)
 
         # Simplifying strays by a step either way; moving the result a step to the safe side makes that two.
         step = max(self.tolerance / 2, self.grid)
@@ -82,7 +82,7 @@ class Simplifier:
         rounded = shapely.transform(shape, lambda xy: np.round(xy / self.grid) * self.grid)
         return rounded if rounded.is_valid else shapely.set_precision(shapely.set_precision(shape, self.grid), 0)
 
-    def _stutters(self, shape: shapely.Geometry) -> bool:
+    def _has_short_run(self, shape: shapely.Geometry) -> bool:
         for ring in shapely.get_rings(shapely.get_parts(shape)):
             short = np.hypot(*np.diff(shapely.get_coordinates(ring), axis=0).T) < self.shortest
             if short.any() and np.logical_and.reduce([np.roll(short, n) for n in range(RUN)]).any():

@@ -1,7 +1,11 @@
 """The whole graph, a process for each node, against the simulator's truth."""
 
 import ezdxf
+import numpy as np
 import pytest
+from rclpy.qos import QoSProfile
+from scipy.spatial.transform import Rotation
+from tf2_msgs.msg import TFMessage
 import shapely
 from action_msgs.msg import GoalStatus
 from diagnostic_msgs.msg import DiagnosticArray
@@ -160,10 +164,23 @@ def test_a_stage_that_is_lost_is_named_and_the_next_hide_succeeds(line):
         goal = line.send_goal(stages.append, hide_id="hide-9", recipe="brown")
         line.wait(lambda: "segmentation" in stages)
         line.restart("segmentation")
-    goal.cancel_goal_async()
-    assert line.result(goal.get_result_async()).result.outcome.failure.stage == "segmentation"
+    failure = line.result(goal.get_result_async()).result.outcome.failure
+    assert (failure.stage, failure.code) == ("segmentation", "dropped")
     line.wait_for_nodes(["segmentation"])
     assert line.inspect(hide_id="hide-9", recipe="brown").outcome.state == Outcome.DELIVERED
+
+
+def test_tf_takes_each_cameras_view_to_the_table(line):
+    heard, frame = line.listen(TFMessage, "/tf_static", QoSProfile(depth=9, durability=qos.LATCHED.durability), 2), "plant/line_1"
+    line.wait(lambda: len(heard) == 2)
+    poses = {pose.child_frame_id: pose for message in heard for pose in message.transforms}
+    assert set(poses) == {f"{frame}/{name}" for name in ("left", "right", "cutter")}
+    for name, camera in line.cell.calibration.cameras.items():
+        assert (pose := poses[f"{frame}/{name}"]).header.frame_id == f"{frame}/table"
+        turn, shift = pose.transform.rotation, pose.transform.translation
+        seen = camera.to_own_frame(np.array([300.0, 200.0]), 0) / 1000
+        on_table = Rotation.from_quat([turn.x, turn.y, turn.z, turn.w]).apply(seen) + np.array([shift.x, shift.y, shift.z])
+        assert on_table == pytest.approx([0.3, 0.2, 0], abs=1e-6)
 
 
 def test_ctrl_c_in_mid_capture_ends_every_node_cleanly_with_the_lights_off(line):

@@ -5,6 +5,10 @@ from functools import partial
 from types import SimpleNamespace
 
 import pytest
+from rcl_interfaces.srv import SetParameters
+from rclpy.parameter import Parameter
+from ladi_ros.msg import CellState
+from ladi_ros.ros import qos
 import yaml
 from devices.cameras.gige import ADDRESS, GigeCamera
 from devices.lights.peers import ModbusPeer
@@ -89,6 +93,13 @@ def test_a_hide_goes_from_the_camera_to_the_cutter(table):
     table.graph.wait(lambda: all(condition(table, node).level == DiagnosticStatus.OK for node in table.nodes))
 
 
+def test_a_new_exposure_reaches_the_camera_with_the_next_hide(table):
+    change = Parameter("exposure_ms", value=12).to_parameter_msg()
+    assert table.graph.call(SetParameters, "left/camera_driver/set_parameters", parameters=[change]).results[0].successful
+    assert table.graph.inspect(image_only=True).outcome.state == Outcome.CAPTURED
+    assert table.camera.exposure()[0] == 12_000
+
+
 def test_rviz_shows_topics_that_the_cell_publishes(table):
     displays = yaml.safe_load(config_file("cell.rviz").read_text())["Visualization Manager"]["Displays"]
     shown = {display["Topic"]["Value"]: display["Class"].split("/")[1] for display in displays if "Topic" in display}
@@ -99,12 +110,15 @@ def test_rviz_shows_topics_that_the_cell_publishes(table):
 
 
 def test_losing_the_camera_after_its_trigger(table):
+    states = table.graph.listen(CellState, "state", qos.LATCHED)
     table.camera.plan("unplugged")
     failure, only_the_next_was_cut = fails(table, "no-camera")
     assert failure.stage == "camera" and "camera left: no GigE Vision camera answers at 127.0.0.1" in failure.text
     table.graph.wait(lambda: condition(table, "left/camera_driver").level == DiagnosticStatus.ERROR)
     table.graph.wait(lambda: not any(table.lights.registers.values()), "the lights to go off")
+    table.graph.wait(lambda: states and states[-1].state == CellState.NOT_READY and "camera left" in states[-1].text)
     table.camera.plug_in()
+    table.graph.wait(lambda: states[-1].state == CellState.FAULT)
     is_cut(table, "camera-is-back")
     assert only_the_next_was_cut()
 

@@ -1,5 +1,7 @@
 """The Aravis driver against real GigE Vision on loopback."""
 
+import re
+import subprocess
 import time
 from contextlib import closing
 from dataclasses import replace
@@ -141,3 +143,13 @@ def test_a_camera_is_chosen_by_serial_number_with_no_search_of_the_network(peer)
             left.check()
     finally:
         aravis.disable_interface("Fake")
+
+
+def test_the_socket_has_its_large_buffer_before_the_first_frame(peer):
+    """A PC that is too busy to read that frame as it arrives must find all of it waiting."""
+    with camera() as left:
+        left.check()
+        listing = ["ss", "-uamnH", f"sport = :{left._driver._stream.get_port()}"]
+        before = subprocess.check_output(listing, text=True)
+        assert sees(left, ORANGE)
+        assert re.findall(r"rb\d+", before) == re.findall(r"rb\d+", subprocess.check_output(listing, text=True)) != []
