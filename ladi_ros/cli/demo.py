@@ -39,7 +39,7 @@ def run(args: argparse.Namespace) -> int:
         raise UsageError(f"--hides must be at least 1, not {args.hides}")
     if args.plc and args.species:
         raise UsageError("--plc cannot go with --species: a PLC orders no species")
-    require_ros()
+    require_ros(own_nodes=True)
     from ladi_ros.devices.plc.simulated import SimulatedPlc
     from ladi_ros.ros.client import Client
     from ladi_ros.ros.processes import Processes

@@ -21,7 +21,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     with tempfile.TemporaryDirectory(prefix="ladi-replay-") as name:
         replay = command.prepare(args, Path(name))
-        require_ros()
+        require_ros(own_nodes=True)
         from ladi_ros.ros.feeder import private_nodes
 
         try:

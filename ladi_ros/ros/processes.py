@@ -25,7 +25,6 @@ LOOPBACK_ONLY = {
     "LADI_DISCOVERY": "",
     "ROS_STATIC_PEERS": "",
     "ROS_DISCOVERY_SERVER": "",
-    "RMW_IMPLEMENTATION": "rmw_fastrtps_cpp",  # the shell's choice may need a router, or reach other PCs
 }
 STOP_TIME_LIMIT_S = 20.0
 

@@ -3,16 +3,16 @@
 import ezdxf
 import numpy as np
 import pytest
-from rclpy.qos import QoSProfile
-from scipy.spatial.transform import Rotation
-from tf2_msgs.msg import TFMessage
 import shapely
 from action_msgs.msg import GoalStatus
 from diagnostic_msgs.msg import DiagnosticArray
 from harness import running_graph
 from ladi_ros.msg import Failure, HideMap, LightState, Outcome
 from ladi_ros.srv import ListRecipes, SaveRecipe
+from rclpy.qos import QoSProfile
+from scipy.spatial.transform import Rotation
 from sensor_msgs.msg import Image
+from tf2_msgs.msg import TFMessage
 from visualization_msgs.msg import Marker, MarkerArray
 
 from ladi_ros import hide
@@ -171,7 +171,10 @@ def test_a_stage_that_is_lost_is_named_and_the_next_hide_succeeds(line):
 
 
 def test_tf_takes_each_cameras_view_to_the_table(line):
-    heard, frame = line.listen(TFMessage, "/tf_static", QoSProfile(depth=9, durability=qos.LATCHED.durability), 2), "plant/line_1"
+    heard, frame = (
+        line.listen(TFMessage, "/tf_static", QoSProfile(depth=9, durability=qos.LATCHED.durability), 2),
+        "plant/line_1",
+    )
     line.wait(lambda: len(heard) == 2)
     poses = {pose.child_frame_id: pose for message in heard for pose in message.transforms}
     assert set(poses) == {f"{frame}/{name}" for name in ("left", "right", "cutter")}
@@ -179,7 +182,9 @@ def test_tf_takes_each_cameras_view_to_the_table(line):
         assert (pose := poses[f"{frame}/{name}"]).header.frame_id == f"{frame}/table"
         turn, shift = pose.transform.rotation, pose.transform.translation
         seen = camera.to_own_frame(np.array([300.0, 200.0]), 0) / 1000
-        on_table = Rotation.from_quat([turn.x, turn.y, turn.z, turn.w]).apply(seen) + np.array([shift.x, shift.y, shift.z])
+        on_table = Rotation.from_quat([turn.x, turn.y, turn.z, turn.w]).apply(seen) + np.array(
+            [shift.x, shift.y, shift.z]
+        )
         assert on_table == pytest.approx([0.3, 0.2, 0], abs=1e-6)
 
 

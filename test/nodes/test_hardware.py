@@ -5,21 +5,19 @@ from functools import partial
 from types import SimpleNamespace
 
 import pytest
-from rcl_interfaces.srv import SetParameters
-from rclpy.parameter import Parameter
-from ladi_ros.msg import CellState
-from ladi_ros.ros import qos
 import yaml
 from devices.cameras.gige import ADDRESS, GigeCamera
 from devices.lights.peers import ModbusPeer
 from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus
-from ladi_ros.msg import Outcome
+from ladi_ros.msg import CellState, Outcome
 from ladi_ros.srv import SetLights
+from rcl_interfaces.srv import SetParameters
+from rclpy.parameter import Parameter
 
 from ladi_ros.devices.cameras.rig import photograph, simulated_calibration
 from ladi_ros.devices.cutters.simulated import SimulatedCutter
 from ladi_ros.imaging.calibration import save_calibration
-from ladi_ros.ros import messages
+from ladi_ros.ros import messages, qos
 from ladi_ros.ros.processes import config_file
 from ladi_ros.simulation.hides import render_hide
 from ladi_ros.simulation.scoring import score
@@ -51,6 +49,7 @@ def table(module_graph, tmp_path_factory):
             "cutter_interface": {
                 **{"link": "tcp", "host": "127.0.0.1", "port": cutter.port, "ready_from": "cutter"},
                 **{"output_folder": folder / "results", "store_folder": folder / "store"},
+                "hold_same_hide": False,  # the camera shows one hide throughout
             },
         }
         shared = {"cameras": ["left"], "calibration": folder / "calibration.yaml"}
@@ -95,7 +94,9 @@ def test_a_hide_goes_from_the_camera_to_the_cutter(table):
 
 def test_a_new_exposure_reaches_the_camera_with_the_next_hide(table):
     change = Parameter("exposure_ms", value=12).to_parameter_msg()
-    assert table.graph.call(SetParameters, "left/camera_driver/set_parameters", parameters=[change]).results[0].successful
+    assert (
+        table.graph.call(SetParameters, "left/camera_driver/set_parameters", parameters=[change]).results[0].successful
+    )
     assert table.graph.inspect(image_only=True).outcome.state == Outcome.CAPTURED
     assert table.camera.exposure()[0] == 12_000
 
