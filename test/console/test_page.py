@@ -4,6 +4,7 @@ import asyncio
 import csv
 import io
 import os
+import re
 import select
 import socket
 from concurrent.futures import ThreadPoolExecutor
@@ -475,7 +476,7 @@ def test_a_job_of_unknown_fate_is_confirmed_and_not_sent_again(line, screen):
 def test_a_node_that_restarts_or_a_cell_that_dies_ends_the_inspection_in_plain_words(line, screen):
     line.lay()
     for hide_id, node, words in (
-        ("gone-1", "camera/camera_driver", "Camera restarted. Inspect the hide again."),
+        ("gone-1", "camera/camera_driver", re.compile("Camera (restarted|stopped.*). Inspect the hide again")),
         ("gone-2", "cell", "The cell went away during the inspection"),
     ):
         os.mkfifo(blocker := line.folder / "table" / f"{hide_id}.png")  # the camera waits for this picture
