@@ -75,7 +75,7 @@ class SegmentationSettings:
 @dataclass(frozen=True)
 class PostprocessingSettings:
     margin_mm: float = setting(2.0, "Leather given up around every mark.", low=0, high=100, live=True)
-    smallest_hide_m2: float = setting(0.06, "A smaller hide is held.", low=0, high=100, live=True)
+    smallest_hide_m2: float = setting(0.055, "A smaller hide is held.", low=0, high=100, live=True)
     largest_hide_m2: float = setting(8.0, "A larger hide is held.", low=0, high=100, live=True)
     coarsest_mm_per_px: float = setting(1.5, "A hide in a coarser picture is held.", low=0.01, high=10, live=True)
     suspects: str = setting(
