@@ -145,7 +145,9 @@ def test_each_party_ends_with_the_right_maps_and_states(line):
 
     mes, straight = read_changes(line), ["opened", "ready", "sending", "delivered"]
     reviewed = ["opened", "held", "edited", "released", "sending", "delivered"]
-    assert mes["kinds"] == {"H1": straight, "H2": reviewed, "H3": straight}
+    # Suspects are noted whenever their search ends, and change no state.
+    kinds = {hide_id: [kind for kind in told if kind != "suspected"] for hide_id, told in mes["kinds"].items()}
+    assert kinds == {"H1": straight, "H2": reviewed, "H3": straight}
     assert sorted(path.name for path in line.cutter.glob("*.dxf")) == ["H1.dxf", "H2.dxf", "H3.dxf"]
     for hide_id, stored in found.items():
         hide_map = messages.hide_map_from_message(stored.hide_map)
