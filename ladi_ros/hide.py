@@ -11,7 +11,7 @@ import shapely
 UNLABELLED, BACKGROUND, WORKBENCH, LEATHER, FIRST_PEN = range(5)
 SMALLEST_HOLE_MM2 = 7.0
 # With one of these reasons, what the outline encloses may not be one flat hide, and no edit of the zones mends that.
-OUTLINE_DOUBTS = frozenset({"no_hide", "off_table", "overlap", "wrong_size", "camera_moved", "cameras_disagree"})
+OUTLINE_DOUBTS = frozenset({"no_hide", "off_table", "wrong_size", "camera_moved", "cameras_disagree"})
 
 
 @dataclass(frozen=True)

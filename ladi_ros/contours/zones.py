@@ -19,6 +19,7 @@ from ladi_ros.contours.shapes import on_grid, polygons, solid
 from ladi_ros.contours.strokes import LIFT_MM, SKIP_MM, Stroke, join
 from ladi_ros.hide import Zone
 
+FADING_MM = 4.0
 ARC_SEGMENTS = 4  # in a quarter circle of the margin
 ARC_ALLOWANCE = 1.02  # so that the chords of those arcs still clear the margin
 
@@ -32,7 +33,7 @@ def read_zones(
     for grade in sorted({grade for grade, _ in ink.blots} | {area.grade for area in areas}):
         own = [area for area in areas if area.grade == grade]
         blots = [blot for blot_grade, blot in ink.blots if blot_grade == grade]
-        centres = [area.shape for area in own] + [stroke.line for stroke in strokes if stroke.grade == grade]
+        centres = [area.shape for area in own] + [_drawn_out(stroke) for stroke in strokes if stroke.grade == grade]
         shapes = [
             *_grown(blots, margin_mm + BLOT_ALLOWANCE_PX * mm_per_px),
             *_grown(centres, margin_mm + max(ink.half_width, mm_per_px)),
@@ -69,6 +70,14 @@ def _areas(ink: Ink, strokes: list[Stroke], outline: shapely.Polygon, holes: lis
         for area in (*rings.values(), *habits)
     ]
     return inside + cuts + [area for hole in holes if (area := curled_hole(hole))]
+
+
+def _drawn_out(stroke: Stroke) -> shapely.LineString:
+    """A pen fades as it lands and lifts, so a line is a little longer than what is seen of it."""
+    if stroke.closed or stroke.length < 2 * FADING_MM:
+        return stroke.line
+    first, last = stroke.ends + FADING_MM * stroke.headings
+    return shapely.LineString([first, *stroke.line.coords, last])
 
 
 def _grown(shapes: list[shapely.Geometry], distance: float) -> list[shapely.Geometry]:

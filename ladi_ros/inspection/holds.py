@@ -11,7 +11,7 @@ from ladi_ros.contours.outline import edge_profiles, normals
 from ladi_ros.hide import OUTLINE_DOUBTS, Placement, Reason
 from ladi_ros.segmentation import masks
 from ladi_ros.segmentation.recipes.recipe import Recipe
-from ladi_ros.segmentation.scene.layout import free_share
+from ladi_ros.segmentation.scene.layout import LEAST_FREE, free_share
 from ladi_ros.segmentation.scene.references import resized
 from ladi_ros.segmentation.scene.survey import Survey
 from ladi_ros.segmentation.tones import norm, tones
@@ -44,7 +44,6 @@ WIDEST_EDGE_MM, WIDEST_EDGE_PX = 3.2, 4.0  # a blur must pass both
 STRONGEST_GRAIN = (0.2, 0.5)  # the median step between cells, in brightness and in hue
 FAINTEST_HOLE = (0.27, 0.09)  # in brightness, or else in hue
 RECIPE_BRIGHTNESS, RECIPE_HUE = 0.55, 0.45  # in tones
-LEAST_FREE_RIM = 0.6
 THICKEST_PATCH_MM = 40.0
 
 
@@ -52,7 +51,7 @@ THICKEST_PATCH_MM = 40.0
 class Limits:
     """What a wrong scale is known by."""
 
-    smallest_m2: float = 0.06
+    smallest_m2: float = 0.055
     largest_m2: float = 8.0
     coarsest_mm_per_px: float = 1.5
 
@@ -160,7 +159,7 @@ def edge_width_px(outline: shapely.Polygon, image: np.ndarray, placement: Placem
 def _not_table(scene: Survey) -> np.ndarray:
     hide = scene.layout.hide
     around = masks.grow(hide, 2) & ~masks.grow(hide)
-    if free_share(hide) < LEAST_FREE_RIM:  # it may be the bare table beside a hide
+    if free_share(hide) < LEAST_FREE:  # it may be the bare table beside a hide
         return around
     strange = around & ~masks.grow(scene.layout.table)
     return strange & (np.count_nonzero(strange) > 0.04 * np.count_nonzero(around))

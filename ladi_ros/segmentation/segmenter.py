@@ -10,13 +10,15 @@ from ladi_ros.imaging.enhancement import enhance
 from ladi_ros.segmentation import masks
 from ladi_ros.segmentation.ink.blots import INK_FROM, believed, log_odds
 from ladi_ros.segmentation.ink.evidence import RIM_REACH, Evidence, find_evidence
+from ladi_ros.segmentation.ink.tears import torn_edges
 from ladi_ros.segmentation.recipes.features import CANDIDATE_FROM, InkPixels
 from ladi_ros.segmentation.recipes.recipe import Recipe
 from ladi_ros.segmentation.recipes.untaught import untaught_ink
 from ladi_ros.segmentation.scene.overlaps import find_overlaps
 from ladi_ros.segmentation.scene.survey import Survey
 
-SURE_HOLE = 0.62 * 255  # its mean likelihood; what could as well be ink is ink, since it may be part of a ring
+TABLE_FROM = 0.25 * 255  # less than half, since a shadow that is in doubt must not become good leather
+SURE_HOLE = 0.5 * 255  # its mean likelihood; what could as well be ink is ink, since it may be part of a ring
 LIP_MM = 1.5  # a rim's cut edge can look like ink, so only what lies farther in vouches for a blot
 
 
@@ -33,12 +35,15 @@ def classify(image: np.ndarray, scene: Survey, recipe: Recipe | None, sensitivit
     evidence = find_evidence(scene, sensitivity)
     mask = _ground(scene, evidence)
     inland = masks.shrink(mask == LEATHER, max(1, round(LIP_MM / scene.mm_per_px)))
-    # Away from the rim and the holes, what looks like the table is ink of its colour.
-    cv2.add(evidence.ink, evidence.table, evidence.ink, inland.view(np.uint8))
+    # Away from the rim and the holes, what looks like the table or a rim may be ink, and so counts as ink.
+    for other in (evidence.table, evidence.overlap):
+        cv2.add(evidence.ink, other, evidence.ink, inland.view(np.uint8))
     np.multiply(evidence.ink, mask == LEATHER, out=evidence.ink)
     rows, columns = masks.where(evidence.ink >= CANDIDATE_FROM)
     odds = log_odds(evidence.ink[rows, columns])
-    untaught = np.empty((0, 2))
+    torn = torn_edges(scene, mask, rows, columns, odds, lone=recipe is None or not recipe.has_pen_like_table)
+    mask[rows[torn], columns[torn]] = WORKBENCH
+    rows, columns, odds, untaught = rows[~torn], columns[~torn], odds[~torn], np.empty((0, 2))
     if recipe is None or recipe.features == "rgb":
         labels = np.where(odds > INK_FROM, FIRST_PEN, LEATHER)
     else:
@@ -64,7 +69,9 @@ def _ground(scene: Survey, evidence: Evidence) -> np.ndarray:
     bench = scene.bench()
     mask = bench.view(np.uint8) * np.uint8(WORKBENCH - BACKGROUND) + np.uint8(BACKGROUND)
     near = masks.grow(scene.layout.hide, RIM_REACH)
-    hide = (evidence.table < 128) & bench & masks.stretch(near, bench.shape)
+    beyond = masks.stretch(~masks.grow(scene.layout.hide), bench.shape)  # there, ink is a stain or a printed grid
+    cv2.add(evidence.table, evidence.ink, evidence.table, beyond.view(np.uint8))
+    hide = (evidence.table < TABLE_FROM) & bench & masks.stretch(near, bench.shape)
     contours, hierarchy = cv2.findContours(hide.view(np.uint8), cv2.RETR_CCOMP, cv2.CHAIN_APPROX_SIMPLE)
     if not contours:
         return mask

@@ -8,6 +8,7 @@ BLACK_LEVEL = 12  # keeps sensor noise in dark leather from looking like contras
 OPPONENTS = np.array([[1 / 3, 1 / 3, 1 / 3], [-0.5, 0, 0.5], [-0.29, 0.58, -0.29]], np.float32)
 TONE_AXES = OPPONENTS * np.array([[1], [CHROMA_WEIGHT], [CHROMA_WEIGHT]], np.float32)
 BLEND_AXES = OPPONENTS * np.array([[1], [2], [2]], np.float32)  # for plain colours, where blends lie on straight lines
+SAME_INK = np.cos(np.radians(25))  # between two directions away from the leather's colour
 _LOG = np.log(np.arange(256, dtype=np.float32) + BLACK_LEVEL)
 
 
@@ -29,6 +30,13 @@ def dot(a: np.ndarray, b: np.ndarray) -> np.ndarray:
 
 def norm(a: np.ndarray) -> np.ndarray:
     return np.sqrt(dot(a, a))
+
+
+def likeness(colours: np.ndarray, ink: np.ndarray, leather: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Whether these colours lie in the ink's direction from the leather (a cosine), and the opacity if so."""
+    change, full = mix(colours - leather, BLEND_AXES), mix(ink - leather, BLEND_AXES)
+    overlap, size = dot(change, full), np.maximum(norm(full), 1)
+    return overlap / (size * np.maximum(norm(change), 1)), overlap / size**2
 
 
 def steps(look: np.ndarray) -> np.ndarray:

@@ -52,7 +52,8 @@ def curl_rim(
     rng: Rng, canvas: Canvas, look: Look, leather: shapely.Geometry, surface: Surface, table: np.ndarray
 ) -> None:
     """The rim lifts and ripples here and there. That shades it, shows its cut edge and casts a shadow on the table."""
-    lift, soft = rng.uniform(0.3, 1.8) * shapes.heading(rng.uniform(0, 7)), rng.uniform(1, 2.8)
+    soft = 0.6 * 4.7 ** rng.random()
+    lift, crisp = rng.uniform(0, 0.8) * soft * shapes.heading(rng.uniform(0, 7)), rng.uniform(2, 4)
     cut_mm, cut_tone, ripple_mm = rng.uniform(0.3, 1.3), rng.uniform(-1, 1.5), rng.uniform(1.5, 6)
     for ring in shapely.get_rings(shapely.get_parts(leather)):
         points, count = shapely.get_coordinates(ring), int(ring.length) + 8
@@ -60,9 +61,9 @@ def curl_rim(
         def along_rim(along: np.ndarray, span_mm: float, count: int = count) -> np.ndarray:
             return np.interp(along, np.linspace(0, 1, count), shapes.wander(rng, count, min(span_mm, count / 4)))
 
-        pixels, distance, along = canvas.near(points + lift, 2.2 * soft, 2)
-        lifted = np.clip(0.6 + 0.3 * along_rim(along, 25), 0, 1)
-        blend(table, pixels, (0, 0, 0), look.shadows * lifted * np.exp(-((distance / soft) ** 2)))
+        pixels, distance, along = canvas.near(points + lift, 2.2 * soft, 1)
+        lifted = np.clip(0.75 + 0.3 * along_rim(along, 25), 0, 1)
+        blend(table, pixels, (0, 0, 0), look.shadows * lifted * np.exp(-((distance / soft) ** crisp)))
         if look.curl:
             reach = min(8.0, ring.length / 10)
             pixels, distance, along = canvas.near(points, reach, 1)

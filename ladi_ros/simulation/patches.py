@@ -49,11 +49,12 @@ def render_patch(seed: int) -> Patch:
     table = np.array(look.table) if image is None else np.median(image[::4, ::4].reshape(-1, 3), 0)
     if image is not None:
         curl_rim(rng, canvas, look, leather, surface, image)
+        _darken_holes(rng, canvas, leather, image)
     bare = surface.seen(look)
     classes = _mark(rng, canvas, look, surface, bare)
     if image is None:
         image = surface.seen(look)
-        if rng.random() < 0.14:
+        if rng.random() < 0.15:
             _overlap(rng, canvas, look, image, classes)
     else:
         lay(surface.seen(look), cover := canvas.fill(leather), image)
@@ -87,11 +88,11 @@ def _material_colour(rng: Rng, hue: float) -> Colour:
 def _ink_colour(rng: Rng, leather: Colour, table: Colour) -> Colour:
     hue, saturation, value = colorsys.rgb_to_hsv(*np.array(leather[::-1]) / 255)
     choices = [
-        (0.38, _colour(rng.random(), rng.uniform(0.4, 0.95), rng.uniform(0.35, 1))),
+        (0.34, _colour(rng.random(), rng.uniform(0.4, 0.95), rng.uniform(0.35, 1))),
         (0.25, _colour(rng.random(), rng.uniform(0, 0.08), rng.uniform(0.65, 1))),  # white and silver
         (0.14, _colour(rng.random(), rng.uniform(0, 0.4), rng.uniform(0.04, 0.25))),
         (
-            0.14,
+            0.18,
             _colour(hue + rng.normal(0, 0.06), min(saturation + rng.uniform(0.1, 0.5), 1), value * rng.uniform(0.7, 1)),
         ),
         (0.09, _like(rng, table, 0.1, 0.03)),
@@ -127,9 +128,16 @@ def _lobe(rng: Rng, side: float, look: Look) -> shapely.Polygon:
     """A part of a hide, whose rim crosses the patch."""
     radius, turns = side * rng.uniform(0.3, 1.5), np.linspace(0, 1, 300, endpoint=False)
     lumps = 1 + side / radius * sum(rng.uniform(0, 0.012 * span) * shapes.wander(rng, 300, span) for span in (2, 8))
-    centre: np.ndarray = side / 2 + heading(rng.uniform(0, 7)) * (radius + side * rng.uniform(-0.4, 0.25))
-    points = (centre + radius * lumps[:, None] * heading(2 * np.pi * turns))[:: rng.choice([1, 1, 9])]
+    centre = side / 2 + heading(rng.uniform(0, 7)) * (radius + side * rng.uniform(-0.4, 0.25))
+    points = (centre + radius * np.reshape(lumps, (-1, 1)) * heading(2 * np.pi * turns))[:: rng.choice([1, 1, 9])]
     return shapes.frayed(rng, shapes.largest(shapely.Polygon(points).buffer(0.5, 2)), look.frayed)
+
+
+def _darken_holes(rng: Rng, canvas: Canvas, leather: shapely.Geometry, table: np.ndarray) -> None:
+    """Less light reaches the table through a small hole or a narrow notch."""
+    if rng.random() < 0.6:
+        around = cv2.GaussianBlur(canvas.fill(leather), (0, 0), rng.uniform(1, 3) / canvas.placement.mm_per_px)
+        table[:] = table * (1 - rng.uniform(0, 0.9) * np.maximum(around / 255 - 0.45, 0))[..., None]
 
 
 def _overlap(rng: Rng, canvas: Canvas, look: Look, image: np.ndarray, classes: np.ndarray) -> None:
@@ -152,13 +160,13 @@ def _overlap(rng: Rng, canvas: Canvas, look: Look, image: np.ndarray, classes: n
 def _leather_shape(rng: Rng, canvas: Canvas, look: Look) -> shapely.Geometry | None:
     """None where leather fills the patch."""
     side, chance = canvas.size_mm[0], rng.random()
-    if chance < 0.55:
+    if chance < 0.5:
         return None
     shape = shapely.box(-12, -12, side + 12, side + 12)
     if chance < 0.83:
         lobe = _lobe(rng, side, look)
         shape = shape & lobe if rng.random() < 0.6 else shape - lobe
-    for _ in range(rng.integers(1, 5) if chance > 0.7 and shape.area > 100 else 0):
+    for _ in range(rng.integers(1, 5) if chance > 0.66 and shape.area > 100 else 0):
         centre, size = rng.uniform(0, side, 2), np.exp(rng.uniform(np.log(3), np.log(35)))
         if chance < 0.83 and rng.random() < 0.7:  # a hide is most often torn by its rim
             centre = shapely.get_coordinates(shapely.shortest_line(shape.boundary, shapely.Point(centre)))[
@@ -208,6 +216,8 @@ def _mark(rng: Rng, canvas: Canvas, look: Look, surface: Surface, bare: np.ndarr
                 ("sticker", 45 / 6 ** rng.random()) if rng.random() < 0.3 else (name, width + rng.uniform(1.5, 4))
             )
         usual, colour = MEDIA[name], _ink_colour(rng, look.leather, look.table)
+        if name in ("dab", "dye") and colour_difference(colour, look.table) < 20:
+            continue  # a ragged blot in the table's colour is a tear
         varied = {
             key: value * rng.uniform(0.3, 1.4) for key, value in vars(usual).items() if key not in ("dye", "body")
         }

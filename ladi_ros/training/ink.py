@@ -18,7 +18,7 @@ from ladi_ros.simulation.patches import INK, SIDE_PX, TABLE, UNCLEAR, Patch, ren
 from ladi_ros.training.fitting import Batch, fit
 from ladi_ros.training.unet import UNet
 
-BATCH = 16
+BATCH, MIRRORED = 16, 0.2
 RIM_WEIGHT = 2
 FULL_WEIGHT_PX, MOST_WEIGHT = 700, 4  # a mark or hole smaller than this counts for more, as it is as costly to lose
 
@@ -43,9 +43,17 @@ def varied(rng: np.random.Generator, patch: Patch) -> Patch:
     return replace(patch, image=cv2.transform(image, mixing), classes=classes, leather=leather, table=table)
 
 
+def mirrored(patch: Patch) -> Patch:
+    """Twice as wide and high. In a small patch every pixel is near an edge, which the model must not rely on."""
+    image, classes = (
+        cv2.copyMakeBorder(array, *[SIDE_PX // 2] * 4, cv2.BORDER_REFLECT) for array in (patch.image, patch.classes)
+    )
+    return replace(patch, image=image, classes=classes)
+
+
 def batch_of(patches: Sequence[Patch]) -> Batch:
     def inputs(patch: Patch) -> tuple[np.ndarray, np.ndarray]:
-        side = SIDE_PX // CONTEXT_PX
+        side = len(patch.image) // CONTEXT_PX
         leather, table = (np.tile(tones(colour), (side, side, 1)) for colour in (patch.leather, patch.table))
         return planes(patch.image, leather, table, patch.mm_per_px)
 
@@ -58,14 +66,19 @@ def train(patches: Sequence[Patch], steps: int, seed: int) -> UNet:
     rng = np.random.default_rng(seed)
     torch.manual_seed(seed)
     network = UNet(PLANES, len(CLASSES), context=CONTEXT_PLANES)
-    fit(network, lambda: batch_of([varied(rng, patches[i]) for i in rng.integers(len(patches), size=BATCH)]), steps)
+
+    def next_batch() -> Batch:
+        chosen = [varied(rng, patches[index]) for index in rng.integers(len(patches), size=BATCH)]
+        return batch_of([mirrored(patch) for patch in chosen[: BATCH // 3]] if rng.random() < MIRRORED else chosen)
+
+    fit(network, next_batch, steps)
     return network
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--patches", type=int, default=24_000)
-    parser.add_argument("--steps", type=int, default=30_000)
+    parser.add_argument("--patches", type=int, default=20_000)
+    parser.add_argument("--steps", type=int, default=20_000)
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--out", type=Path, default=WEIGHTS, help="default: the package's own weights")
     args = parser.parse_args()

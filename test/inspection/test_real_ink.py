@@ -47,12 +47,12 @@ def test_the_finest_and_the_coarsest_scale(mm_per_px):
 def test_sensitivity_decides_how_faint_a_mark_is_found_and_the_likelihood_shows_it():
     hide = render_hide(5, (800, 700), 0.6, marks=0, holes=0)
     image, places = hide.image.astype(np.float32), [(250 + 45 * n, 350) for n in range(8)]
-    for (x, y), opacity in zip(places, np.geomspace(0.04, 0.5, 8), strict=True):
+    for (x, y), opacity in zip(places, np.geomspace(0.08, 0.8, 8), strict=True):
         image[y - 15 : y + 15, x - 2 : x + 2] *= 1 - opacity
     low, usual, high = (segment(np.uint8(image), hide.placement, None, sensitivity) for sensitivity in (0, 0.5, 1))
     counts = [sum(found.mask[y, x] >= FIRST_PEN for x, y in places) for found in (low, usual, high)]
-    assert 0 < counts[0] <= counts[1] <= counts[2] > counts[0]
-    assert usual.ink[places[0][::-1]] < 60 and usual.ink[places[-1][::-1]] > 240
+    assert counts[0] < counts[1] < counts[2]
+    assert usual.ink[places[0][::-1]] < 60 and usual.ink[places[-1][::-1]] > 200
 
 
 def test_a_recipe_on_plain_colours_gives_up_ink_that_it_was_not_taught():

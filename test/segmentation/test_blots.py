@@ -17,8 +17,9 @@ CASES = {  # the bars, and which of them are believed
     "a long, fairly likely line": ([bar(0, 60, 2.5)], [True]),
     "a long crease that is as likely ink as not": ([bar(0, 200, 0.3)], [False]),
     "a faint dot alone": ([bar(0, 2, 3)], [False]),
-    "faint dots in a row after a plain one": ([bar(0, 2, 6), bar(15, 2, 3), bar(30, 2, 3)], [True, True, True]),
-    "a faint dot far from a plain one": ([bar(0, 2, 6), bar(60, 2, 3)], [True, False]),
+    "faint dots in a row after a plain one": ([bar(0, 2, 6), *(bar(x, 2, 3) for x in (15, 30, 45))], [True] * 4),
+    "faint dots in a row": ([bar(20 * n, 2, 2) for n in range(6)], [True] * 6),
+    "a speck beside a plain dot": ([bar(0, 2, 6), bar(12, 2, 3)], [True, False]),
     "a crease beside a plain dot": ([bar(0, 2, 6), bar(8, 30, 0.3)], [True, False]),
     "the faint end of a plain stroke": ([bar(0, 10, 6), bar(10, 30, -0.3)], [True, True]),
 }

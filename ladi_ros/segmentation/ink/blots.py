@@ -5,10 +5,10 @@ from scipy.sparse import coo_matrix
 from scipy.sparse.csgraph import connected_components
 
 INK_FROM = -1.4  # the log odds from which a pixel is ink
-WEIGHT_FROM = 2.0  # a blot's weight is its area, times its log odds beyond this
-SURE_MM2 = 8.0
-FAINT_MM2 = 1.0  # a blot of this weight is believed in the company of a sure one
-COMPANY_MM = 24.0
+WEIGHT_FROM = 1.0  # a blot's weight is its area, times its log odds beyond this
+FAINT_MM2 = 1.0  # a lighter blot is dust
+SURE_MM2 = 16.0  # the weight that a blot needs, alone or with its company
+COMPANY_MM, FEWEST_IN_A_ROW = 30.0, 4
 
 
 def log_odds(likelihood: np.ndarray) -> np.ndarray:
@@ -30,12 +30,18 @@ def blots(rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
     return connected_components(links, directed=False)[1][own]
 
 
-def believed(rows: np.ndarray, columns: np.ndarray, odds: np.ndarray, mm_per_px: float) -> np.ndarray:
-    """For each ink pixel, whether its blot is sure, or is one of a row of faint ones that leads to a sure one."""
-    blot = blots(rows, columns)
-    weight = np.bincount(blot, np.maximum(odds - WEIGHT_FROM, 0))[blot] * mm_per_px**2
-    kept = weight >= FAINT_MM2
+def company(rows: np.ndarray, columns: np.ndarray, mm_per_px: float) -> np.ndarray:
+    """As `blots`, but across gaps of about COMPANY_MM."""
     square = COMPANY_MM / 1.5 / mm_per_px  # on average, pixels in squares that touch are within that distance
-    company = blots(*((axis[kept] / square).astype(int) for axis in (rows, columns)))
-    kept[kept] = np.isin(company, company[weight[kept] >= SURE_MM2])
+    return blots(*((axis / square).astype(int) for axis in (rows, columns)))
+
+
+def believed(rows: np.ndarray, columns: np.ndarray, odds: np.ndarray, mm_per_px: float) -> np.ndarray:
+    """For each ink pixel, whether its blot has enough weight, alone or as one of a row of dots or dashes."""
+    blot, weight = blots(rows, columns), np.maximum(odds - WEIGHT_FROM, 0) * mm_per_px**2
+    own = np.bincount(blot, weight)[blot]
+    kept = own >= FAINT_MM2
+    row, share = company(rows[kept], columns[kept], mm_per_px), 1 / np.bincount(blot)[blot[kept]]
+    in_a_row = (np.bincount(row, share) > FEWEST_IN_A_ROW - 0.5) & (np.bincount(row, weight[kept]) >= SURE_MM2)
+    kept[kept] = (own[kept] >= SURE_MM2) | in_a_row[row]
     return kept

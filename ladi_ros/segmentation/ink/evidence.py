@@ -17,7 +17,7 @@ from ladi_ros.segmentation.tones import tones
 WEIGHTS = Path(__file__).with_name("ink.onnx")
 SENSITIVITY = 0.5
 SENSITIVITY_RANGE = 6.0  # in log odds, from 0 to 1
-TILE_PX, OVERLAP_PX = 480, 16
+TILE_PX, OVERLAP_PX = 512, 32
 RIM_REACH = 5  # points of the overview, whose outline can miss a narrow tip
 MOST_THREADS = 4
 Tile = tuple[int, int, int, int]  # top, left, rows and columns

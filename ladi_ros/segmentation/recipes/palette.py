@@ -9,20 +9,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from ladi_ros.hide import LEATHER
-from ladi_ros.segmentation.ink.blots import INK_FROM
 from ladi_ros.segmentation.recipes.features import InkPixels
-from ladi_ros.segmentation.tones import BLEND_AXES, dot, mix, norm
+from ladi_ros.segmentation.tones import SAME_INK, likeness, norm
 
 MOST_INKS = 6  # in one class
-SAME_INK = np.cos(np.radians(25))  # between two directions away from the leather's colour
-KNOWN_PEN_ODDS = 1.8  # how much less evidence a pixel needs if it plainly has a taught pen's colour
-
-
-def likeness(colours: np.ndarray, ink: np.ndarray, leather: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Whether these colours lie in the ink's direction from the leather (a cosine), and the opacity if so."""
-    change, full = mix(colours - leather, BLEND_AXES), mix(ink - leather, BLEND_AXES)
-    overlap, size = dot(change, full), np.maximum(norm(full), 1)
-    return overlap / (size * np.maximum(norm(change), 1)), overlap / size**2
+# The log odds from which a pixel is ink, in a taught pen's colour and in any other.
+TAUGHT_FROM, UNTAUGHT_FROM = -2.4, 1.0
 
 
 @dataclass(frozen=True)
@@ -70,5 +62,5 @@ class Palette:
         pixels = InkPixels(rng.uniform(-3, 6.3, count), colour, stroke, bare)
         nearest, cosine, _ = self.nearest(stroke, bare)
         plain = (cosine > SAME_INK) * np.clip(2.5 * self.nearest(colour, bare)[2] - 0.25, 0, 1)
-        inked = pixels.odds + KNOWN_PEN_ODDS * plain > INK_FROM + 0.5
+        inked = pixels.odds > UNTAUGHT_FROM + plain * (TAUGHT_FROM - UNTAUGHT_FROM)
         return pixels.features(), np.where(inked, np.where(known, self.classes[pen], nearest), LEATHER).astype(np.uint8)

@@ -12,9 +12,10 @@ from ladi_ros.segmentation.ink.evidence import find_evidence
 from ladi_ros.segmentation.recipes.classifier import classifier_type
 from ladi_ros.segmentation.recipes.colour_table import colour_features
 from ladi_ros.segmentation.recipes.features import InkPixels
-from ladi_ros.segmentation.recipes.palette import Palette, likeness
+from ladi_ros.segmentation.recipes.palette import Palette
 from ladi_ros.segmentation.recipes.recipe import FEATURES, Recipe
 from ladi_ros.segmentation.scene.survey import Survey, survey
+from ladi_ros.segmentation.tones import likeness
 
 PIXELS_A_CLASS = 3000
 ONE_INK = np.cos(np.radians(8))  # pens of one colour differ by less than this, and by under a third in strength

@@ -4,8 +4,8 @@ import numpy as np
 
 from ladi_ros.segmentation.ink.blots import blots
 from ladi_ros.segmentation.recipes.features import InkPixels
-from ladi_ros.segmentation.recipes.palette import SAME_INK, likeness
 from ladi_ros.segmentation.recipes.recipe import Recipe
+from ladi_ros.segmentation.tones import SAME_INK, likeness
 
 PLAIN_ODDS = 3.5  # with less, it may be a crease or a stain: it is given up, but does not stop the line
 PLAIN_MM2 = 25.0

@@ -11,6 +11,7 @@ from ladi_ros.segmentation.tones import norm
 
 WEAKEST_RIM = 0.1  # in tones: about what a person still sees as another surface
 THINNEST_PX = 4
+LEAST_FREE = 0.6  # of a hide's outline
 FRAME_SHARE = 0.12  # of the picture, at each side
 TABLE_SHARE = 0.65  # of the picture; a larger rectangle is the table, not a panel of leather
 
@@ -63,9 +64,13 @@ def _loose_pieces(look: np.ndarray, regions: list[Region]) -> list[Region]:
             compact = area / cv2.contourArea(cv2.convexHull(outline)) * rim / (rim + at_border)
             ranked.append((area * region.outer_step * min(compact, 0.75) ** 3, region))
     pieces = [region for _, region in sorted(ranked, key=lambda entry: -entry[0])]
-    other = next((piece for piece in pieces if not (piece.mask & pieces[0].mask).any()), None)
-    if other is not None and other.mask.mean() > 0.1 and free_share(pieces[0].mask) < min(free_share(other.mask), 0.7):
-        return [piece for piece in pieces if not (piece.mask & pieces[0].mask).any()]
+    others = [piece for piece in pieces if not (piece.mask & pieces[0].mask).any()]
+    if (
+        others
+        and others[0].mask.mean() > 0.1
+        and free_share(pieces[0].mask) < min(free_share(others[0].mask), LEAST_FREE)
+    ):
+        return others
     return pieces
 
 

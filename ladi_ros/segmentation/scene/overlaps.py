@@ -7,8 +7,9 @@ from ladi_ros.hide import LEATHER
 from ladi_ros.segmentation import masks
 
 GRID_MM = 4.0
-GAP_MM = 16.0  # a rim shows only where it lifts, so it is followed across such gaps, and this near to the outline
-FLAP_MM = 60.0  # the length of a rim that runs from outline to outline
+GAP_MM = 24.0  # a rim shows only where it lifts, so it is followed across such gaps, and this near to the outline
+LIKELY = 0.2 * 255
+FROM_OUTLINE_MM = 100.0  # the length of a rim that comes from the outline
 SURE_MM = 300.0  # and of one that lies anywhere
 WAIST = 0.4  # of the smaller hide's width
 SMALLER_HIDE = 0.12  # of the area
@@ -19,7 +20,7 @@ def find_overlaps(likelihood: np.ndarray, mask: np.ndarray, mm_per_px: float) ->
     step = max(1, round(GRID_MM / mm_per_px))
     hide = masks.filled(np.ascontiguousarray(mask[::step, ::step] >= LEATHER))
     rims = np.zeros_like(hide)
-    rims[tuple(axis // step for axis in masks.where(likelihood > 127))] = True
+    rims[tuple(axis // step for axis in masks.where(likelihood > LIKELY))] = True
     places = _inner_rims(rims & masks.shrink(hide), hide, step * mm_per_px) or _waist(hide)
     return np.reshape(places, (-1, 2)) * step
 
@@ -33,7 +34,8 @@ def _inner_rims(rims: np.ndarray, hide: np.ndarray, grid_mm: float) -> list[np.n
         own = points[chains[rims] == number]
         ends = own[by_outline[own[:, 1], own[:, 0]]]
         inland = len(own) - len(ends) > len(own) / 3  # a curled outline has a second edge all along it
-        if inland and (_extent(own) * grid_mm > SURE_MM or _extent(ends) * grid_mm > FLAP_MM):
+        seam = np.ptp(own, axis=0).min() <= 2  # where two cameras meet, the light steps along a row or a column
+        if inland and not seam and (_extent(own) * grid_mm > (FROM_OUTLINE_MM if len(ends) else SURE_MM)):
             places.append(own[len(own) // 2])
     return places
 
