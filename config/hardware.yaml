@@ -1,5 +1,5 @@
 # One real table. Copy this file to ~/ladi/hardware.yaml, fill in the lines marked SET, and run `ladi doctor`.
-# docs/commissioning.md leads through it. Keys start with /**/ so that they apply in any namespace.
+# docs/guide/3-commission.md leads through it. Keys start with /**/ so that they apply in any namespace.
 
 # All cameras. docs/cameras.md has every setting.
 /**/camera_driver:

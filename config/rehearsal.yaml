@@ -1,4 +1,4 @@
-# A table that is not calibrated yet, on simulated devices, to rehearse docs/commissioning.md.
+# A table that is not calibrated yet, on simulated devices, to rehearse docs/guide/3-commission.md.
 
 /**/camera_driver:
   ros__parameters:

@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """A plain rclpy node in the place of `segmentation`: thresholds for light ink, brown leather and a green table.
 
-It shows the topics, and is no match for the real stage. See docs/integrating.md.
+It shows the topics, and is no match for the real stage. See docs/guide/4-integrate.md.
 """
 
 from contextlib import suppress

@@ -183,7 +183,8 @@ def test_the_manuals_rehearsal_finds_the_true_cameras(tmp_path, monkeypatch, cap
     (folder / "cell.yaml").write_text(re.sub(r"package://\S+", str(tmp_path / "truth.yaml"), shipped))
     monkeypatch.setenv("HOME", str(tmp_path))
     monkeypatch.chdir(folder)
-    for line in re.findall(r"^ladi (.*)", (ROOT / "docs/commissioning.md").read_text().split("## Rehearsal")[1], re.M):
+    rehearsal = (ROOT / "docs/guide/3-commission.md").read_text().split("## Rehearsal")[1]
+    for line in re.findall(r"^ladi (.*)", rehearsal, re.M):
         assert main(line.split()) == 0, (line, capsys.readouterr())
     assert capsys.readouterr().out.count("ok     drift: camera") == 2
     assert boards.errors_mm(truth, load_calibration("calibration.yaml")).max() < 0.5
