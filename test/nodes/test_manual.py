@@ -47,7 +47,7 @@ def test_the_index_lists_every_page():
 
 @every_page
 def test_the_commands_shown_are_accepted(page):
-    for line in re.findall(r"^(?:scripts/env |venv/bin/)?ladi (.*)", "\n".join(CODE.findall(page.read_text())), re.M):
+    for line in re.findall(r"^(?:scripts/env )?ladi (.*)", "\n".join(CODE.findall(page.read_text())), re.M):
         command, *words = shlex.split(re.sub(r"[][]", "", line), comments=True)
         parser = argparse.ArgumentParser(allow_abbrev=False)
         importlib.import_module(f"ladi_ros.cli.{command}").add_arguments(parser)
