@@ -166,7 +166,8 @@ class _Batch:
         line = f"{path}: {hide_map.status}, {_summary(hide_map)} -> {files[-1]}"
         print(line.encode(errors="replace").decode(), flush=True)  # a file name need not be valid text
         for reason in hide_map.reasons:
-            print(f"  {reason.text}", flush=True)
+            where = f" (at {reason.at[0]:.0f}, {reason.at[1]:.0f} mm)" if reason.at else ""
+            print(f"  {reason.text}{where}", flush=True)
         return HELD if hide_map.status == "held" else READY
 
 

@@ -1,4 +1,4 @@
-"""Marks that give up an area without closing around it: dotted rings, pairs of brackets and hatching."""
+"""Marks that give up an area without closing around it: dotted and broken rings, pairs of brackets and hatching."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -18,7 +18,8 @@ FEWEST_DOTS = 5
 OFF_THE_RING = 0.3  # in radii
 SHORTEST_BRACKET_MM = 14.0
 FLATTEST_BRACKET = 0.06  # its height over its chord
-WIDEST_BRACKETS = 1.6  # the gap between their ends, over their length
+WIDEST_BRACKETS = 4.5  # the gap between their ends, over their length, if both are well bowed
+LEAST_INKED = 0.4  # of a broken ring
 SHORTEST_HATCH_MM, WIDEST_HATCH_MM = 12.0, 30.0
 HATCH_DEGREES = 50.0  # between the lines of a zigzag
 FEWEST_HATCHES = 3
@@ -40,9 +41,15 @@ def dotted_rings(blots: Sequence[tuple[int, shapely.Geometry]]) -> list[Area]:
             on_ring = shapely.distance(centres[group], hull.exterior) < max(OFF_THE_RING * radius, 3)
             longest = np.hypot(*np.diff(corners, axis=0).T).max()
             bare = hull.exterior - shapely.multipoints(centres[group]).buffer(gap / 2)
-            if on_ring.mean() >= 0.75 and longest < 0.35 * hull.length and bare.length < 0.25 * hull.length:
+            if (
+                on_ring.sum() >= max(FEWEST_DOTS - 1, len(group) / 2)
+                and longest < 0.35 * hull.length
+                and bare.length < 0.25 * hull.length
+            ):
                 grade = Counter(dots[dot][0] for dot in group).most_common(1)[0][0]
-                rings[tuple(group)] = Area(_rounded(corners), grade, "ring", bool(longest > 0.25 * hull.length))
+                rings[tuple(group)] = Area(
+                    _rounded(corners), grade, "ring", bool(longest > 0.25 * hull.length or on_ring.mean() < 0.75)
+                )
                 taken[group] = longest < gap  # it is whole
     return list(rings.values())
 
@@ -74,13 +81,37 @@ def brackets(strokes: Sequence[Stroke]) -> list[Area]:
         gaps = np.hypot(*(a.ends[:, None] - b.ends).T)
         order = [0, 1] if gaps.trace() < gaps[::-1].trace() else [1, 0]
         shorter, longer = sorted([a.length, b.length])
-        widest = WIDEST_BRACKETS if min(bends) > FLATTEST_BRACKET / 2 else 1
+        widest = np.interp(min(bends) / FLATTEST_BRACKET, (0, 0.5, 1.5, 2.2), (1, 1.6, 1.6, WIDEST_BRACKETS))
+        if abs(bows[first][0] @ between) < 0.95 or abs(bows[second][0] @ between) < 0.95 or longer > 1.4 * shorter:
+            widest = min(widest, 1.6)  # far apart, only a well matched pair is believed
         close = gaps[order, [0, 1]].max() < widest * (shorter + longer) / 2
         if facing and close and a.grade == b.grade and longer < 2.2 * shorter:
             ends = zip(a.ends, b.ends[order], a.headings, b.headings[order], strict=True)
             closing = [enclosed(curve(np.array(gap[:2]), np.array(gap[2:]))) for gap in ends]
             hull = shapely.multipoints(np.concatenate([a.points, b.points])).convex_hull
             areas.append(Area(solid([hull, *closing]), a.grade, "ring", False))
+    return areas
+
+
+def broken_rings(strokes: Sequence[Stroke]) -> list[Area]:
+    """Three or more arcs of one pen that bend round one centre, however wide their gaps."""
+    arcs = [(stroke, *way) for stroke in strokes if (way := _opening(stroke)) and way[1] > FLATTEST_BRACKET]
+    if len(arcs) < 3:
+        return []
+    chords = np.array([np.hypot(*np.diff(arc.ends, axis=0)[0]) for arc, _, _ in arcs])
+    bends, grades = np.array([(bend, arc.grade) for arc, _, bend in arcs]).T
+    radii = chords * (1 / (8 * bends) + bends / 2)
+    centres = shapely.points(
+        [arc.ends.mean(0) + way * far for (arc, way, _), far in zip(arcs, radii - bends * chords, strict=True)]
+    )
+    a, b = pairs = shapely.STRtree(centres).query(centres, "dwithin", 0.7 * radii)
+    areas = []
+    for group in _groups(pairs[:, (grades[a] == grades[b]) & (radii[a] < 2.5 * radii[b])], len(arcs), 3):
+        points = np.concatenate([arcs[n][0].points for n in group])
+        hull = shapely.multipoints(points).convex_hull
+        on_ring = shapely.distance(shapely.points(points), hull.exterior) < OFF_THE_RING * hull.area / hull.length
+        if on_ring.mean() > 0.9 and sum(arcs[n][0].length for n in group) > LEAST_INKED * hull.length:
+            areas.append(Area(_rounded(shapely.get_coordinates(hull)), int(grades[group[0]]), "ring", False))
     return areas
 
 

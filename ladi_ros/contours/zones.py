@@ -3,7 +3,7 @@
 import shapely
 
 from ladi_ros.contours.cuts import cut_off
-from ladi_ros.contours.habits import brackets, dotted_rings, hatching, zigzag
+from ladi_ros.contours.habits import brackets, broken_rings, dotted_rings, hatching, zigzag
 from ladi_ros.contours.ink import BLOT_ALLOWANCE_PX, Ink
 from ladi_ros.contours.rings import (
     JUNCTION_MM,
@@ -63,7 +63,7 @@ def _areas(ink: Ink, strokes: list[Stroke], outline: shapely.Polygon, holes: lis
     habits = (
         dotted_rings([*ink.blots, *((1, hole) for hole in holes)]) + brackets(strokes) + hatching(ink.pieces, blots)
     )
-    habits += [area for grade, blot in ink.blots if (area := zigzag(grade, blot))]
+    habits += broken_rings(strokes) + [area for grade, blot in ink.blots if (area := zigzag(grade, blot))]
     shapely.prepare(outline)
     inside = [
         area if outline.contains(area.shape) else Area(area.shape & outline, area.grade, area.kind, area.uncertain)

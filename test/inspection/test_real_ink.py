@@ -41,7 +41,7 @@ def test_no_mark_is_lost_and_few_are_made_up(lot):
 @pytest.mark.parametrize("mm_per_px", [0.15, 1.2])
 def test_the_finest_and_the_coarsest_scale(mm_per_px):
     hide = render_hide(2, (int(420 / mm_per_px), int(340 / mm_per_px)), mm_per_px, marks=["ring", "scar", "dot"])
-    assert score(inspect(hide.image, hide.placement)[0], hide.truth).faults() == []
+    assert score(inspect(hide.image, hide.placement)[0], hide.truth).faults(edge_mm=max(1, 1.5 * mm_per_px)) == []
 
 
 def test_sensitivity_decides_how_faint_a_mark_is_found_and_the_likelihood_shows_it():
@@ -53,6 +53,20 @@ def test_sensitivity_decides_how_faint_a_mark_is_found_and_the_likelihood_shows_
     counts = [sum(found.mask[y, x] >= FIRST_PEN for x, y in places) for found in (low, usual, high)]
     assert counts[0] < counts[1] < counts[2]
     assert usual.ink[places[0][::-1]] < 60 and usual.ink[places[-1][::-1]] > 200
+
+
+def test_stickers_and_brackets_by_a_pen_like_the_table_keep_their_grade_and_holes_stay_holes():
+    look = replace(LOOKS["black-on-grey"], table=(185, 215, 220), pens=((235, 235, 235),), faintest=0.9)
+    lesson, hide = (render_hide(n, (1100, 900), 0.6, look, ["sticker", "brackets", "ring"] * 2) for n in (1, 2))
+    hide_map, _ = inspect(hide.image, hide.placement, teach(lesson.image, lesson.labels, 0.6))
+    assert score(hide_map, hide.truth).faults(graded=True) == [] and len(hide_map.holes) == 3
+
+
+def test_a_recipe_loses_no_ink_that_is_found_without_one():
+    lesson, hide = render_hide(1), render_hide(5, look=replace(FELT_PEN, faintest=0.3))
+    recipe = teach(lesson.image, lesson.labels, 0.8)
+    untaught, taught = (segment(hide.image, hide.placement, own).mask >= FIRST_PEN for own in (None, recipe))
+    assert untaught.sum() > 3000 and np.mean(taught[untaught]) > 0.99
 
 
 def test_a_recipe_on_plain_colours_gives_up_ink_that_it_was_not_taught():

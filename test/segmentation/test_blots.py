@@ -32,6 +32,15 @@ def test_a_blot_is_believed_by_its_weight_or_its_company(name):
     assert found.tolist() == np.repeat(expected, [len(rows) for rows, _, _ in bars]).tolist()
 
 
+@pytest.mark.parametrize(
+    ("radius", "degrees", "expected"), [(20, 360, True), (20, 320, True), (20, 150, False), (4, 360, False)]
+)
+def test_a_line_as_faint_as_a_crease_is_believed_if_it_is_a_ring(radius, degrees, expected):
+    picture = cv2.ellipse(np.zeros((200, 200), np.uint8), (100, 100), (2 * radius, 2 * radius - 3), 0, 0, degrees, 1, 3)
+    rows, columns = np.nonzero(picture)
+    assert set(believed(rows, columns, np.zeros(len(rows)), 0.5)) == {expected}
+
+
 def test_no_ink_gives_no_blot():
     assert believed(*(array[:0] for array in bar(0, 1, 6)), 0.5).size == 0
 

@@ -9,12 +9,14 @@ from dataclasses import dataclass
 import numpy as np
 
 from ladi_ros.hide import LEATHER
+from ladi_ros.segmentation.ink.blots import INK_FROM
 from ladi_ros.segmentation.recipes.features import InkPixels
 from ladi_ros.segmentation.tones import SAME_INK, likeness, norm
 
 MOST_INKS = 6  # in one class
-# The log odds from which a pixel is ink, in a taught pen's colour and in any other.
-TAUGHT_FROM, UNTAUGHT_FROM = -2.4, 1.0
+# The log odds from which a pixel is ink, in a taught pen's colour and in any other. A recipe must not take from
+# the ink that is found without one.
+TAUGHT_FROM, UNTAUGHT_FROM = -2.4, INK_FROM - 0.3
 
 
 @dataclass(frozen=True)
@@ -47,6 +49,12 @@ class Palette:
         best = cosines.argmax(0), np.arange(len(colours))
         return self.classes[best[0]], cosines[best], opacities[best]
 
+    def plainness(self, stroke: np.ndarray, colours: np.ndarray, leather: np.ndarray) -> np.ndarray:
+        """From 0 to 1: how plainly pixels of these colours, in strokes of those, show one of the pens."""
+        return (self.nearest(stroke, leather)[1] > SAME_INK) * np.clip(
+            2.5 * self.nearest(colours, leather)[2] - 0.25, 0, 1
+        )
+
     def drawn(self, leather: np.ndarray, count: int = 4000) -> tuple[np.ndarray, np.ndarray]:
         """The features and classes of pixels on leather of this colour. Half are in the pens' colours, half in any."""
         rng = np.random.default_rng(0)
@@ -60,7 +68,6 @@ class Palette:
             bare + np.minimum(rng.uniform(-0.1, 1.8, (count, 1)), 1) * (stroke - bare) + rng.normal(0, 3, (count, 3))
         )
         pixels = InkPixels(rng.uniform(-3, 6.3, count), colour, stroke, bare)
-        nearest, cosine, _ = self.nearest(stroke, bare)
-        plain = (cosine > SAME_INK) * np.clip(2.5 * self.nearest(colour, bare)[2] - 0.25, 0, 1)
+        nearest, plain = self.nearest(stroke, bare)[0], self.plainness(stroke, colour, bare)
         inked = pixels.odds > UNTAUGHT_FROM + plain * (TAUGHT_FROM - UNTAUGHT_FROM)
         return pixels.features(), np.where(inked, np.where(known, self.classes[pen], nearest), LEATHER).astype(np.uint8)

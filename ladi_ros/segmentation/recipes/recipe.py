@@ -15,7 +15,6 @@ from ladi_ros.segmentation.recipes.classifier import Classifier, classifier_type
 from ladi_ros.segmentation.recipes.colour_table import ColourTable
 from ladi_ros.segmentation.recipes.features import COUNT
 from ladi_ros.segmentation.recipes.palette import Palette
-from ladi_ros.segmentation.tones import SAME_INK, likeness
 
 FORMAT = "ladi-recipe"
 VERSION = 2
@@ -31,10 +30,6 @@ class Recipe:
     classifier: Classifier
     surfaces: np.ndarray  # the colours of the leather and of the table
     palette: Palette
-
-    @property
-    def has_pen_like_table(self) -> bool:
-        return bool((likeness(self.palette.colours, *self.surfaces[::-1])[0] > SAME_INK).any())
 
     @cached_property
     def colour_table(self) -> ColourTable:

@@ -1,14 +1,22 @@
-"""Ink that is none of a recipe's pens."""
+"""Ink that is none of a recipe's pens, or too faint to tell which."""
 
 import numpy as np
 
-from ladi_ros.segmentation.ink.blots import blots
+from ladi_ros.segmentation.ink.blots import blots, mean_by
 from ladi_ros.segmentation.recipes.features import InkPixels
 from ladi_ros.segmentation.recipes.recipe import Recipe
 from ladi_ros.segmentation.tones import SAME_INK, likeness
 
 PLAIN_ODDS = 3.5  # with less, it may be a crease or a stain: it is given up, but does not stop the line
 PLAIN_MM2 = 25.0
+
+
+def one_pen_if_faint(labels: np.ndarray, rows: np.ndarray, columns: np.ndarray, odds: np.ndarray) -> np.ndarray:
+    """A blot that is mostly not plain takes its commonest pen throughout. In two pens, no ring would close."""
+    blot = blots(rows, columns)
+    votes = np.zeros((blot.max(initial=0) + 1, labels.max(initial=0) + 1), int)
+    np.add.at(votes, (blot, labels), 1)
+    return np.where(mean_by(blot, odds > PLAIN_ODDS) < 0.2, votes.argmax(1)[blot], labels)
 
 
 def untaught_ink(

@@ -7,41 +7,52 @@ from ladi_ros.hide import LEATHER
 from ladi_ros.segmentation import masks
 
 GRID_MM = 4.0
-GAP_MM = 24.0  # a rim shows only where it lifts, so it is followed across such gaps, and this near to the outline
+GAP_MM = 24.0
 LIKELY = 0.2 * 255
-FROM_OUTLINE_MM = 100.0  # the length of a rim that comes from the outline
-SURE_MM = 300.0  # and of one that lies anywhere
+FAINTEST, ABOVE_USUAL = 0.03 * 255, 3.0  # a rim's likelihood, also against what the hide shows anywhere
+SHORTEST_MM = 60.0
+SMALLEST_FLAP_MM2 = 600.0
+EMBOSSED_SHARE = 0.25  # of the hide's squares of GAP_MM
 WAIST = 0.4  # of the smaller hide's width
 SMALLER_HIDE = 0.12  # of the area
+
+
+def is_embossing(likelihood: np.ndarray, mask: np.ndarray, mm_per_px: float) -> bool:
+    """Whether what looks like rims lies all over the hide, as the furrows of a coarse grain do."""
+    rows, columns = masks.where((likelihood > LIKELY) & (mask >= LEATHER))
+    squares = np.unique(np.array([rows, columns]) // round(GAP_MM / mm_per_px + 1), axis=1)
+    return (
+        squares.shape[1] * GAP_MM**2
+        > EMBOSSED_SHARE * np.count_nonzero(mask[::8, ::8] >= LEATHER) * (8 * mm_per_px) ** 2
+    )
 
 
 def find_overlaps(likelihood: np.ndarray, mask: np.ndarray, mm_per_px: float) -> np.ndarray:
     """(column, row) points on each overlap, from the ink model's likelihood (0 to 255) and the class mask."""
     step = max(1, round(GRID_MM / mm_per_px))
     hide = masks.filled(np.ascontiguousarray(mask[::step, ::step] >= LEATHER))
-    rims = np.zeros_like(hide)
-    rims[tuple(axis // step for axis in masks.where(likelihood > LIKELY))] = True
-    places = _inner_rims(rims & masks.shrink(hide), hide, step * mm_per_px) or _waist(hide)
+    peaks = cv2.dilate(likelihood, np.ones((step, step), np.uint8))[::step, ::step]
+    level = max(FAINTEST, ABOVE_USUAL * np.percentile(peaks[hide], 90)) if hide.any() else FAINTEST
+    places = _parted_off(peaks > level, hide, step * mm_per_px) or _waist(hide)
     return np.reshape(places, (-1, 2)) * step
 
 
-def _inner_rims(rims: np.ndarray, hide: np.ndarray, grid_mm: float) -> list[np.ndarray]:
-    reach, places = round(GAP_MM / grid_mm), []
-    count, chains = cv2.connectedComponents(masks.grow(rims, reach // 2).view(np.uint8))
-    by_outline = ~masks.shrink(hide, reach)
-    points = np.argwhere(rims)[:, ::-1]
-    for number in range(1, count):
-        own = points[chains[rims] == number]
-        ends = own[by_outline[own[:, 1], own[:, 0]]]
-        inland = len(own) - len(ends) > len(own) / 3  # a curled outline has a second edge all along it
-        seam = np.ptp(own, axis=0).min() <= 2  # where two cameras meet, the light steps along a row or a column
-        if inland and not seam and (_extent(own) * grid_mm > (FROM_OUTLINE_MM if len(ends) else SURE_MM)):
-            places.append(own[len(own) // 2])
-    return places
+def _parted_off(rims: np.ndarray, hide: np.ndarray, grid_mm: float) -> list[np.ndarray]:
+    """Creases end somewhere, but the rim of an upper layer runs from outline to outline."""
+    _, chains, boxes, _ = cv2.connectedComponentsWithStats(masks.grow(rims & masks.shrink(hide, 2)).view(np.uint8))
+    # Where two cameras meet, the light steps along a row or a column.
+    shaped = (boxes[:, 2:4].min(1) > 6) & (boxes[:, 2:4].max(1) * grid_mm > SHORTEST_MM)
+    walls = masks.grow(shaped[chains] & (chains > 0))
+    inland = masks.shrink(hide, round(GAP_MM / 2 / grid_mm))
+    before, after = (_pieces(mask, grid_mm) for mask in (inland, inland & ~walls))
+    return [after[-2]] if len(after) > max(len(before), 1) else []
 
 
-def _extent(points: np.ndarray) -> float:
-    return float(np.hypot(*np.ptp(points, axis=0))) if len(points) else 0.0
+def _pieces(mask: np.ndarray, grid_mm: float) -> np.ndarray:
+    """The centres of its pieces, the largest last."""
+    _, _, stats, centres = cv2.connectedComponentsWithStats(mask.view(np.uint8))
+    areas = stats[1:, cv2.CC_STAT_AREA] * grid_mm**2
+    return centres[1:][np.argsort(areas)][np.sort(areas) > SMALLEST_FLAP_MM2]
 
 
 def _waist(hide: np.ndarray) -> list[np.ndarray]:

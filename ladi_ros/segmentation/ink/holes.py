@@ -1,0 +1,77 @@
+"""Tells holes from ink in the table's colour, where the ink model alone cannot."""
+
+from functools import partial
+
+import cv2
+import numpy as np
+
+from ladi_ros.hide import LEATHER, SMALLEST_HOLE_MM2
+from ladi_ros.segmentation import masks
+from ladi_ros.segmentation.ink.blots import INK_FROM, SURE_MM2, WEIGHT_FROM, blots, company, mean_by
+from ladi_ros.segmentation.ink.evidence import Evidence
+from ladi_ros.segmentation.scene.survey import Survey
+from ladi_ros.segmentation.tones import SAME_INK, likeness, norm
+
+WIDEST_PEN_MM, WIDEST_STICKER_MM = 9.0, 40.0
+LONGEST_MM = 25.0  # a longer one may be a line that cuts something off
+
+
+def is_hole(scene: Survey, evidence: Evidence, window: tuple[slice, slice], hole: np.ndarray, pens: np.ndarray) -> bool:
+    """`hole` is a mask in that window of what looks like the table. `pens` are a recipe's colours, (n, 3).
+
+    What could as well be ink is ink: it is given up just the same, and may be part of a ring.
+    """
+    table = evidence.table[window][hole]
+    if table.size * scene.mm_per_px**2 <= SMALLEST_HOLE_MM2 or table.mean() < 128:
+        return False
+    depth = cv2.distanceTransform(hole.view(np.uint8), cv2.DIST_L2, 3)
+    width = 2 * depth.max() * scene.mm_per_px
+    if width < WIDEST_PEN_MM and (evidence.ink[window][masks.grow(hole, 2)] > 127).any():
+        return False
+    if width > WIDEST_STICKER_MM or not len(pens):
+        return True
+    row, column = (np.array([side.start + length // 2]) for side, length in zip(window, hole.shape, strict=True))
+    leather, below, light = (scene.at(grid, row, column)[0] for grid in (scene.leather, scene.table, scene.light))
+    colour = scene.image[window][depth > depth.max() / 2].mean(0)
+    return bool(_nearer_table(colour[None], leather[None], below[None], pens[:, None] * light)[0])
+
+
+def _nearer_table(colours: np.ndarray, leather: np.ndarray, table: np.ndarray, pens: np.ndarray) -> np.ndarray:
+    """For (n, 3) colours, whether the table explains them better than any of the (pens, n, 3) does."""
+    cosine, opacity = likeness(colours, np.concatenate([table[None], pens]), leather)
+    # A hole shows the table at full strength or in shade. Ink may be thin, but is no stronger than its pen.
+    misfit = np.arccos(np.clip(cosine, -1, 1)) + 0.4 * np.maximum(opacity - 1, 0) + 0.1 * np.maximum(1 - opacity, 0)
+    return misfit.argmin(0) == 0
+
+
+def torn_edges(
+    scene: Survey, mask: np.ndarray, rows: np.ndarray, columns: np.ndarray, odds: np.ndarray, pens: np.ndarray
+) -> np.ndarray:
+    """Which of these pixels are table, not ink. They are in a short blot that opens onto the table, and that has its
+    colour or is too faint for a mark. A blot of that colour with no other ink near it is a hole too.
+    """
+    torn = odds > INK_FROM
+    rows, columns, sure = rows[torn], columns[torn], odds[torn] > WEIGHT_FROM
+    blot, index = blots(rows, columns), rows * mask.shape[1] + columns
+    mean = partial(mean_by, blot)
+    beside = mask.take(index[:, None] + np.outer((1, 2), (1, -1, mask.shape[1], -mask.shape[1])).ravel(), mode="clip")
+    length = np.sqrt(12 * sum(mean((axis - mean(axis)) ** 2) for axis in (rows, columns))) * scene.mm_per_px
+    leather, table = (scene.at(grid, rows, columns) for grid in (scene.leather, scene.table))
+    colours = scene.image[rows, columns]
+    core = norm(colours - leather) ** 2 + 1
+    colour = np.column_stack([mean(core * channel) / mean(core) for channel in colours.T])
+    cosine, opacity = likeness(colour, table, leather)
+    lone = _nearer_table(colour, leather, table, pens[:, None] * scene.at(scene.light, rows, columns)[:, None])
+    alone = np.zeros(len(rows))
+    near = company(rows[sure], columns[sure], scene.mm_per_px)
+    alone[sure] = np.bincount(blot[sure])[blot[sure]] > 0.8 * np.bincount(near)[near]
+    apart = (
+        lone
+        & (mean(alone) * np.bincount(blot)[blot] * scene.mm_per_px**2 > 2 * SMALLEST_HOLE_MM2)
+        & (opacity > 0.6)
+        & (opacity < 1.3)
+    )
+    touches, like_table = mean((beside < LEATHER).any(1)) > 0, cosine > SAME_INK
+    light = np.bincount(blot, np.maximum(odds[torn] - WEIGHT_FROM, 0))[blot] * scene.mm_per_px**2 < SURE_MM2
+    torn[torn] = (length < LONGEST_MM) & (touches & (like_table | light) | apart & like_table)
+    return torn
