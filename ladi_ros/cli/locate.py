@@ -31,7 +31,7 @@ def run(args: argparse.Namespace) -> int:
     stored, unedited = read_json(args.map), args.unedited and read_json(args.unedited)
 
     def carry_over(seen: HideMap) -> tuple[HideMap, dict[str, Any]]:
-        located = locate(stored, seen, args.max_stretch_mm, unedited)
+        located = locate(stored, seen, args.max_stretch_mm, unedited, graded=args.recipe is not None)
         return located.hide_map, {"located": located.entry()}
 
     return inspect_all("locate", args, carry_over, also_read=[path for path in (args.map, args.unedited) if path])

@@ -43,12 +43,19 @@ class Located:
 
 
 def locate(
-    stored: HideMap, seen: HideMap, max_stretch_mm: float = MAX_STRETCH_MM, unedited: HideMap | None = None
+    stored: HideMap,
+    seen: HideMap,
+    max_stretch_mm: float = MAX_STRETCH_MM,
+    unedited: HideMap | None = None,
+    graded: bool = True,
 ) -> Located:
     """The stored map where the hide now lies. `seen` is the inspection of the new picture, in its own coordinates.
 
     `unedited` is the stored map before review. With it, ink whose zone the operator deleted or redrew stays as they
     left it; without it, such ink counts as a new mark. The reasons of both maps hold the result.
+
+    A mark that is now of a worse grade takes that grade. Clear `graded` if `seen` was read without a recipe, as its
+    marks are then all grade 1, whatever their pen.
     """
     stored, seen = _without_empty_shapes(stored), _without_empty_shapes(seen)
     found = find(stored, seen)
@@ -58,7 +65,7 @@ def locate(
     earlier = [replace(one, at=one.at and holds.place(found(np.array([one.at]))[0])) for one in stored.reasons]
     hide_map = replace(
         seen,
-        zones=carry(stored, seen, found, unedited),
+        zones=carry(stored, seen, found, unedited, graded),
         reasons=(*holds.changes(stored, seen, found, max_stretch_mm), *seen.reasons, *earlier),
         species=stored.species or seen.species,
     )

@@ -16,7 +16,7 @@ SAME_EDGE_MM = 2.5
 SAME_EDGE_SHARE = 0.7
 
 
-def carry(stored: HideMap, seen: HideMap, fit: Fit, unedited: HideMap | None) -> tuple[Zone, ...]:
+def carry(stored: HideMap, seen: HideMap, fit: Fit, unedited: HideMap | None, graded: bool) -> tuple[Zone, ...]:
     """Every stored zone, grown by its doubt; then stored holes that no longer show; then new marks."""
     zones = [replace(zone, shape=part) for zone in stored.zones for part in on_grid(_grown(zone.shape, fit))]
     for hole in stored.holes:
@@ -24,13 +24,15 @@ def carry(stored: HideMap, seen: HideMap, fit: Fit, unedited: HideMap | None) ->
             zones += [Zone(part, 1, "ring", uncertain=True) for part in on_grid(_grown(hole, fit))]
 
     # What the operator deleted or redrew has been judged, and its ink is not a new mark.
-    judged = [zone.shape for zone in unedited.zones if zone not in stored.zones] if unedited else []
-    known = [*(zone.shape for zone in stored.zones if zone.kind != "operator"), *judged]
-    read_before = shapely.STRtree([fit.shape(shape) for shape in known])
+    judged = [zone for zone in unedited.zones if zone not in stored.zones] if unedited else []
+    known = [*(zone for zone in stored.zones if zone.kind != "operator"), *judged]
+    read_before = shapely.STRtree([fit.shape(zone.shape) for zone in known])
     carried = shapely.STRtree([zone.shape for zone in zones])
     for zone in seen.zones:
         settled = [zones[index].shape for index in carried.query(zone.shape) if zones[index].grade <= zone.grade]
-        earlier = read_before.geometries[read_before.query(zone.shape)]
+        # Ink of a worse pen than before is a new mark, even on the old line.
+        same_ink = [index for index in read_before.query(zone.shape) if not graded or known[index].grade <= zone.grade]
+        earlier = read_before.geometries[same_ink]
         if _is_read_again(zone.shape, earlier):  # it keeps its stored grade, and adds only what stands out
             more = _beyond(zone.shape, [*settled, *earlier]).buffer(SAME_EDGE_MM + SLIVER_MM) & zone.shape
             zones += [replace(zone, shape=part) for part in on_grid(more)]

@@ -62,6 +62,16 @@ def test_a_deleted_zone_stays_deleted_given_the_unedited_map(bench, tmp_path):
         )
 
 
+def test_a_picture_read_without_a_recipe_regrades_nothing(bench, tmp_path):
+    folder, stored, _ = bench
+    first = read_json(stored)
+    zones = tuple(replace(zone, grade=2) for zone in first.zones)
+    (tmp_path / "graded.json").write_text(to_json(replace(first, zones=zones)))
+    assert locate(folder / "inked.png", tmp_path / "graded.json", tmp_path / "out") == 0
+    worst = [zone.shape.area for zone in read_json(tmp_path / "out" / "inked.json").zones if zone.grade == 1]
+    assert sum(worst) < min(zone.shape.area for zone in zones) / 2
+
+
 def test_held_hides_go_to_the_held_folder_with_their_reason(bench, tmp_path, capsys):
     folder, stored, _ = bench
     (rejected := tmp_path / "rejected.json").write_text(

@@ -38,6 +38,10 @@ def codes(located):
     return [reason.code for reason in located.hide_map.reasons]
 
 
+def in_grade(hide_map, grade):
+    return replace(hide_map, zones=tuple(replace(zone, grade=grade) for zone in hide_map.zones))
+
+
 def free_spot(radius):
     """A disc of good leather on the stored skin."""
     return skin().hide_map().usable.buffer(-radius - 25).representative_point().buffer(radius)
@@ -160,8 +164,24 @@ def test_a_mark_that_was_made_larger_adds_its_new_part():
 def test_stored_grades_stand_when_the_ink_is_read_again_without_a_recipe():
     stored = trace(skin())
     untaught = replace(seen(), zones=tuple(replace(zone, grade=1) for zone in seen().zones))
-    grades = [zone.grade for zone in locate(stored, untaught).hide_map.zones]
+    grades = [zone.grade for zone in locate(stored, untaught, graded=False).hide_map.zones]
     assert grades == [zone.grade for zone in stored.zones] and 2 in grades
+
+
+@pytest.mark.parametrize(("before", "now"), [(2, 1), (3, 2), (1, 2), (2, 2)])
+def test_a_mark_redrawn_in_another_pen_has_the_worse_grade(before, now):
+    stored = trace(skin())
+    located = locate(in_grade(stored, before), in_grade(seen(), now))
+    worst = shapely.union_all([zone.shape for zone in located.hide_map.zones if zone.grade == min(before, now)])
+    assert all((TURNED.shape(zone.shape) & worst).area > 0.9 * zone.shape.area for zone in stored.zones)
+    assert len(located.hide_map.zones) == len(stored.zones) * (2 if now < before else 1)
+
+
+def test_the_operators_grade_stands_until_the_pen_is_worse_than_the_one_they_judged():
+    first = in_grade(trace(skin()), 2)
+    for now, worst in ((2, 3), (1, 1)):
+        located = locate(in_grade(first, 3), in_grade(seen(), now), unedited=first)
+        assert min(zone.grade for zone in located.hide_map.zones) == worst
 
 
 def test_a_deleted_zone_stays_deleted_only_if_the_unedited_map_shows_that_it_was_judged():
