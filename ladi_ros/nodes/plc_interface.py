@@ -7,17 +7,16 @@ from diagnostic_msgs.msg import DiagnosticStatus
 
 from ladi_ros.action import Inspect
 from ladi_ros.devices.plc.handshake import Handshake
-from ladi_ros.devices.plc.registers import Answer
+from ladi_ros.devices.plc.registers import OPEN, UNKNOWN, Answer
 from ladi_ros.devices.plc.settings import PlcSettings
 from ladi_ros.errors import LadiError
-from ladi_ros.msg import CellState, HideRecord
+from ladi_ros.msg import CellState
 from ladi_ros.ros import internals, qos
 from ladi_ros.ros.base import LadiNode, run
 from ladi_ros.ros.goals import Goal
 from ladi_ros.ros.readiness import Readiness
 
 TAKES_GOALS = (CellState.IDLE, CellState.HELD, CellState.FAULT)
-UNKNOWN = "unknown"  # the cell was lost with the hide in hand, and only the store can tell
 ANSWER_WITHIN_S = 15.0
 
 
@@ -36,15 +35,19 @@ class PlcInterface(LadiNode):
 
     def close(self) -> None:
         with suppress(LadiError):
-            self._plc.write(CellState.NOT_READY, self._state.result, self._state.capture.hide_id)
+            self._write(CellState.NOT_READY)
         self._plc.link.close()
 
     def _hear(self, state: CellState) -> None:
-        if not state.capture.id and self._state.capture.id:  # a cell that has restarted no longer knows the hide
+        if not state.capture.id:  # a cell that has restarted no longer knows the hide
             state.capture, state.result = self._state.capture, self._state.result
-            if state.result in (HideRecord.INSPECTING, HideRecord.PENDING, HideRecord.HELD):
+            if state.result in OPEN or not state.capture.id:
                 state.result = UNKNOWN
         self._state = state
+
+    def _write(self, state: str) -> None:
+        capture = self._state.capture
+        self._plc.write(state, self._state.result, capture.hide_id if capture.id else None)
 
     def _exchange(self) -> None:
         reachable = self._action.server_is_ready() and not self._cell.obstacle()
@@ -52,7 +55,7 @@ class PlcInterface(LadiNode):
         try:
             self._start(state)
             self._follow()
-            self._plc.write(state, self._state.result, self._state.capture.hide_id)
+            self._write(state)
             fault = "" if self._plc.alive else f"the heartbeat of {self._plc.link.name} rests, so no hide can start"
         except LadiError as error:
             fault = str(error)

@@ -4,7 +4,7 @@ import math
 import time
 from collections.abc import Callable
 
-from ladi_ros.devices.plc.registers import RESULTS, STATES, Answer, Link, to_text, to_words
+from ladi_ros.devices.plc.registers import OPEN, RESULTS, STATES, UNKNOWN, Answer, Link, to_text, to_words
 from ladi_ros.devices.plc.settings import PlcSettings
 from ladi_ros.errors import LadiError
 
@@ -53,14 +53,20 @@ class Handshake:
         if self.asking:
             self.answer, self.asking = answer, False
 
-    def write(self, state: str, result: str, hide_id: str) -> None:
-        """In an order in which the PLC never sees one hide's result beside another's id, or beside a new answer."""
+    def write(self, state: str, result: str, hide_id: str | None) -> None:
+        """In an order in which the PLC never sees one hide's result beside another's id, or beside a new answer.
+
+        With no hide (None) the PLC keeps the id and result that it has, but UNKNOWN replaces a result that is open.
+        """
         try:
-            if hide_id != self._hide_id:
-                self.link.write("result", [0])
-            self.link.write("result_hide_id", to_words(hide_id, self._settings))
-            self._hide_id = hide_id
-            self.link.write("result", [RESULTS.index(result) if result in RESULTS else 0])
+            if hide_id is not None:
+                if hide_id != self._hide_id:
+                    self.link.write("result", [0])
+                self.link.write("result_hide_id", to_words(hide_id, self._settings))
+                self._hide_id = hide_id
+                self.link.write("result", [RESULTS.index(result) if result in RESULTS else 0])
+            elif result == UNKNOWN and self.link.read("result")[0] in map(RESULTS.index, OPEN):
+                self.link.write("result", [RESULTS.index(UNKNOWN)])
             self.link.write("state", [STATES.index(state) if self.alive else 0])
             self.link.write("answer", [self.answer])
             self.link.write("cell_heartbeat", [int(self._clock()) % 2**15])
