@@ -1,9 +1,11 @@
 """The class mask and the table image to the hide map: outline, holes and graded zones."""
 
+import itertools
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from functools import partial
 
+from diagnostic_msgs.msg import DiagnosticStatus
 from visualization_msgs.msg import MarkerArray
 
 from ladi_ros import hide, inspection
@@ -15,6 +17,8 @@ from ladi_ros.ros import images, messages, qos
 from ladi_ros.ros.base import LadiNode, Stage, run
 from ladi_ros.ros.joining import Joining
 from ladi_ros.ros.markers import to_markers
+
+MOST_WAITING = 2  # searches for suspects, each of which keeps a table image in memory
 
 
 class Postprocessing(LadiNode):
@@ -30,12 +34,16 @@ class Postprocessing(LadiNode):
         self.create_timer(1.0, self._joining.expire)
         self._maps = self.create_publisher(HideMap, "hide_map", qos.EVENTS)
         self._suspects = self.create_publisher(HideMap, "suspects", qos.EVENTS)
-        self._searcher, self._search = ThreadPoolExecutor(1), Future[None]()
+        self._searcher, self._drops = ThreadPoolExecutor(1), itertools.count(1)
+        self._waiting: list[tuple[Capture, Future[None]]] = []
         self._markers = self.create_publisher(MarkerArray, "markers", qos.EVENTS)
         self._overlay = images.View(self, "overlay")
 
     def close(self) -> None:
-        self._searcher.shutdown(cancel_futures=True)
+        for capture, future in self._waiting:
+            if future.cancel():
+                self._dropped(capture, "the node was stopped")
+        self._searcher.shutdown()
 
     def _change(self, settings: PostprocessingSettings) -> None:
         self._settings = settings
@@ -67,8 +75,7 @@ class Postprocessing(LadiNode):
             message = messages.hide_map_to_message(hide_map, classes.capture)
             self._maps.publish(message)
             if settings.suspects == "show" and self._suspects.get_subscription_count():
-                self._search.cancel()  # one that has not begun: the next hide must not wait, nor pictures pile up
-                self._search = self._searcher.submit(self._show_suspects, search, classes.capture)
+                self._queue(search, classes.capture)
             try:
                 if self._markers.get_subscription_count():
                     self._markers.publish(to_markers(message))
@@ -77,11 +84,26 @@ class Postprocessing(LadiNode):
             except Exception as error:  # the map is out, so this is no failure of the capture
                 self.explain(error)
 
+    def _queue(self, search: Callable[[], hide.HideMap], capture: Capture) -> None:
+        """The next hide must not wait, nor pictures pile up. The oldest search gives way, but a goal's last."""
+        self._waiting.append((capture, self._searcher.submit(self._show_suspects, search, capture)))
+        self._waiting = [(one, future) for one, future in self._waiting if not (future.running() or future.done())]
+        if len(self._waiting) > MOST_WAITING:
+            capture, future = loser = min(self._waiting, key=lambda entry: bool(entry[0].hide_id))
+            self._waiting.remove(loser)
+            if future.cancel():
+                self._dropped(capture, "hides came faster than they could be searched")
+
     def _show_suspects(self, search: Callable[[], hide.HideMap], capture: Capture) -> None:
         try:
             self._suspects.publish(messages.hide_map_to_message(search(), capture))
         except Exception as error:
-            self.explain(error)
+            self._dropped(capture, self.explain(error)[1])
+
+    def _dropped(self, capture: Capture, why: str) -> None:
+        name = f"hide {capture.hide_id}" if capture.hide_id else f"capture {capture.id}"
+        self.get_logger().warning(f"{name} was not searched for suspects: {why}")
+        self.report(DiagnosticStatus.WARN, f"dropped searches for suspects: {next(self._drops)}, last {name}", "search")
 
 
 def main() -> int:
