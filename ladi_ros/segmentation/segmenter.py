@@ -18,7 +18,6 @@ from ladi_ros.segmentation.scene.overlaps import find_overlaps, is_embossing
 from ladi_ros.segmentation.scene.survey import Survey
 
 TABLE_FROM = 0.25 * 255  # less than half, since a shadow that is in doubt must not become good leather
-RECIPE_ODDS = 1.0  # a taught pen's colour at its strength adds so much to a blot's weight, and its lack takes so much
 LIP_MM = 1.5  # a rim's cut edge can look like ink, so only what lies farther in vouches for a blot
 
 
@@ -53,7 +52,7 @@ def classify(image: np.ndarray, scene: Survey, recipe: Recipe | None, sensitivit
     else:
         pixels = InkPixels.at(scene, evidence, rows, columns)
         labels = recipe.classifier.predict(pixels.features())
-        odds = odds + RECIPE_ODDS * (2 * recipe.palette.plainness(pixels.stroke, pixels.colour, pixels.leather) - 1)
+        odds = odds + recipe.palette.support(pixels)
     inked = np.flatnonzero(labels >= FIRST_PEN)
     inked = inked[believed(rows[inked], columns[inked], (odds * inland[rows, columns])[inked], scene.mm_per_px)]
     rows, columns, labels = rows[inked], columns[inked], labels[inked]

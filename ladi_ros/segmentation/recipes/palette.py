@@ -55,6 +55,14 @@ class Palette:
             2.5 * self.nearest(colours, leather)[2] - 0.25, 0, 1
         )
 
+    def support(self, pixels: InkPixels) -> np.ndarray:
+        """Log odds to add: for a pen's colour at its strength, and against what sheen or shade alone explains."""
+        plain = self.plainness(pixels.stroke, pixels.colour, pixels.leather)
+        sheen, shade = (
+            likeness(pixels.stroke, lit, pixels.leather)[0] for lit in (pixels.leather + 100, pixels.leather / 2)
+        )
+        return plain - (np.maximum(sheen, shade) > SAME_INK) * (1 - plain)
+
     def drawn(self, leather: np.ndarray, count: int = 4000) -> tuple[np.ndarray, np.ndarray]:
         """The features and classes of pixels on leather of this colour. Half are in the pens' colours, half in any."""
         rng = np.random.default_rng(0)
