@@ -29,7 +29,7 @@ class Fit:
     outline: shapely.Polygon  # as stored
     rough: Move
     stretch: Stretch
-    misfit_mm: float  # the median gap that is left between the rims
+    misfit_mm: float  # the median gap that is left where the rims run together
     landmarks: int  # holes and marks that were found again
 
     def __call__(self, points: np.ndarray) -> np.ndarray:
@@ -104,8 +104,9 @@ def _along(points: np.ndarray, stretch: Stretch) -> np.ndarray:
 def _rim_evidence(points: np.ndarray, now: np.ndarray, rim: Rim, slack_mm: float) -> tuple[Evidence, float]:
     """Each piece of rim tells how it moved across itself, and, as far as it bends, along itself."""
     across, gaps = rim.gaps(now)
-    uneven = np.abs(gaps - np.median(gaps).clip(-1.5, 1.5))
-    misfit = float(np.median(uneven))
+    near = np.abs(gaps) < 3 * np.median(np.abs(gaps)) + 1  # the rest may be a piece that is missing
+    uneven = np.abs(gaps - np.median(gaps[near]).clip(-1.5, 1.5))
+    misfit = float(np.median(uneven[near]))
     error = np.hypot(max(TRACING_MM, 1.5 * misfit), slack_mm)
     own = normals(now)
     weights = ((own * across).sum(1) > 0.5) / (1 + (uneven / (3 * error)) ** 2) ** 2
