@@ -81,7 +81,7 @@ def brackets(strokes: Sequence[Stroke]) -> list[Area]:
         gaps = np.hypot(*(a.ends[:, None] - b.ends).T)
         order = [0, 1] if gaps.trace() < gaps[::-1].trace() else [1, 0]
         shorter, longer = sorted([a.length, b.length])
-        widest = np.interp(min(bends) / FLATTEST_BRACKET, (0, 0.5, 1.5, 2.2), (1, 1.6, 1.6, WIDEST_BRACKETS))
+        widest = float(np.interp(min(bends) / FLATTEST_BRACKET, (0, 0.5, 1.5, 2.2), (1, 1.6, 1.6, WIDEST_BRACKETS)))
         if abs(bows[first][0] @ between) < 0.95 or abs(bows[second][0] @ between) < 0.95 or longer > 1.4 * shorter:
             widest = min(widest, 1.6)  # far apart, only a well matched pair is believed
         close = gaps[order, [0, 1]].max() < widest * (shorter + longer) / 2

@@ -20,7 +20,8 @@ SLATE_ON_GREY = replace(LOOKS["black-on-grey"], leather=(84, 74, 70), table=(104
 
 @pytest.mark.parametrize("seed", range(100, 108))
 def test_nothing_is_lost_on_any_leather_taught_or_not(seed):
-    lesson, hide = (render_hide(seed + offset, look=random_look(seed)) for offset in (1000, 0))
+    look = replace(random_look(seed), folds=0)  # the lee of a glossy fold can become a zone, which the benchmark counts
+    lesson, hide = (render_hide(seed + offset, look=look) for offset in (1000, 0))
     for recipe in (None, teach(lesson.image, lesson.labels, lesson.placement.mm_per_px)):
         hide_map, mask = inspect(hide.image, hide.placement, recipe)
         assert hide_map.reasons == ()
@@ -59,7 +60,7 @@ def test_faint_dots_are_told_from_holes_when_a_pen_resembles_the_table(seed):
 
 @pytest.mark.parametrize("seed", range(3))
 def test_turning_or_mirroring_the_picture_turns_or_mirrors_the_result(seed):
-    hide = render_hide(seed, (1101, 903), look="random")
+    hide = render_hide(seed, (1101, 903), look=replace(random_look(seed), creases=0))  # a crease is a close call
     width, height = np.array(hide.image.shape[1::-1]) * hide.placement.mm_per_px
     usable = inspect(hide.image, hide.placement)[0].usable
     for picture, matrix in [

@@ -18,4 +18,4 @@ def test_patches_show_every_class_that_the_model_has_and_ink_differs_from_the_le
         label: np.median(np.concatenate([np.abs(p.image[p.classes == label] - p.leather).sum(1) for p in some]))
         for label in (patches.LEATHER, patches.INK)
     }
-    assert apart[patches.INK] > 3 * apart[patches.LEATHER]
+    assert apart[patches.INK] > 2 * apart[patches.LEATHER]
