@@ -8,7 +8,6 @@ The small disk is a tmpfs in a mount namespace of this process alone, which need
 """
 
 import argparse
-import os
 import random
 import re
 import signal
@@ -217,9 +216,7 @@ class Faults:
 
         def fill() -> None:
             with suppress(OSError), filler.open("wb", buffering=0) as file:
-                os.posix_fallocate(file.fileno(), 0, max(1, os.statvfs(line.disk).f_bavail * 4096 - 2**20))
-                file.seek(0, os.SEEK_END)
-                while file.write(bytes(4096)):
+                while file.write(bytes(2**20)):  # not allocated at once, which fails if a node is writing too
                     pass
 
         self._strike(fill, at_delivery=True)

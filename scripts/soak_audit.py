@@ -88,7 +88,7 @@ def audit_files(store: Database, disk: Path, truths: dict[str, Truth]) -> Iterat
             seen = _thumbnail(image)
             if min(truths, key=lambda name: np.abs(truths[name].thumbnail - seen).mean()) != owner:
                 yield f"{record.name}: the store has another picture"
-        if hide_map and hide_map.outline and (nearest := _nearest(hide_map.outline, owner, truths)) != owner:
+        if hide_map and hide_map.outline and (nearest := _nearest(hide_map, owner, truths)) != owner:
             yield f"{record.name}: the store has the map of {nearest}"
         for path in disk.glob(f"out/**/{record.stem}.json") if record.stem else ():
             drawing = path.with_suffix(".dxf")
@@ -106,10 +106,10 @@ def _thumbnail(image: np.ndarray) -> np.ndarray:
     return cv2.resize(image, (56, 46), interpolation=cv2.INTER_AREA).astype(np.int16)
 
 
-def _nearest(outline: shapely.Geometry, likely: str, truths: dict[str, Truth]) -> str:
-    """Among hides whose outline fits at all: one that lies askew may have a wrong one, and is held."""
-    fits = (name for name in (likely, *truths) if _is_near(outline, truths[name].outline))
-    return next(fits, likely if likely.startswith("askew") else "no hide")
+def _nearest(hide_map: HideMap, likely: str, truths: dict[str, Truth]) -> str:
+    """Among hides whose outline fits at all: a map may fit none only if its outline is in doubt, or it lies askew."""
+    fits = (name for name in (likely, *truths) if _is_near(hide_map.outline, truths[name].outline))
+    return next(fits, likely if hide_map.outline_in_doubt or likely.startswith("askew") else "no hide")
 
 
 def _is_near(one: shapely.Geometry, other: shapely.Geometry) -> bool:
