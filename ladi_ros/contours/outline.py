@@ -73,7 +73,7 @@ def _fine_edge(contour: np.ndarray, image: np.ndarray) -> np.ndarray:
     outward = normals(points)
     points += 0.5 * outward  # a contour runs through the centres of the hide's outermost pixels
     profiles = edge_profiles(image, points, outward, np.arange(-REACH_PX, REACH_PX + 1)).clip(0, 1)
-    # A shadow on the table draws the edge outwards, so it moves only inwards.
-    shift = np.where(profiles[:, -1] > 0.99, (REACH_PX + 0.5 - profiles.sum(1)).clip(-0.8, 0), 0)
+    # A shadow on the table draws the edge outwards, so it may move less that way.
+    shift = np.where(profiles[:, -1] > 0.99, (REACH_PX + 0.5 - profiles.sum(1)).clip(-0.8, 0.1), 0)
     points += gaussian_filter1d(shift, SMOOTHING_PX, mode="wrap")[:, None] * outward
     return gaussian_filter1d(points, SMOOTHING_PX / 2, axis=0, mode="wrap")

@@ -78,3 +78,10 @@ def test_a_recipe_on_plain_colours_gives_up_ink_that_it_was_not_taught():
 
 def test_the_weights_are_small():
     assert WEIGHTS.stat().st_size < 1_000_000
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_broad_pen_in_the_tables_colour_still_cuts_off_the_rim(seed):
+    look = replace(LOOKS["black-on-grey"], table=(228, 228, 232), pens=((228, 228, 232),), pen_mm=(5, 9), faintest=1)
+    hide = render_hide(seed, (1100, 900), 0.7, look, ["edge"] * 4 + ["open ring", "dot"])
+    assert score(inspect(hide.image, hide.placement)[0], hide.truth).lost == ()

@@ -28,10 +28,12 @@ from ladi_ros.hide import Zone
 from ladi_ros.ros import images, messages, qos
 from ladi_ros.ros.client import Client
 from ladi_ros.simulation.hides import render_hide
+from ladi_ros.simulation.looks import LOOKS
 from ladi_ros.simulation.scoring import score
 
 ROOT = Path(__file__).parents[2]
-HIDES = {f"H{seed}": render_hide(seed, (640, 520), 0.9, marks=["ring", "scar"], holes=1) for seed in (1, 2, 3)}
+LOOK = replace(LOOKS["brown-on-green"], faintest=1)  # the example node knows only solid ink
+HIDES = {f"H{seed}": render_hide(seed, (640, 520), 0.9, LOOK, marks=["ring", "scar"], holes=1) for seed in (1, 2, 3)}
 EVERY_STATE = QoSProfile(depth=100, durability=qos.LATCHED.durability)
 
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from ladi_ros.hide import LEATHER, SMALLEST_HOLE_MM2
 from ladi_ros.segmentation import masks
-from ladi_ros.segmentation.ink.blots import INK_FROM, SURE_MM2, WEIGHT_FROM, blots, company, mean_by
+from ladi_ros.segmentation.ink.blots import INK_FROM, WEIGHT_FROM, blots, company, mean_by
 from ladi_ros.segmentation.ink.evidence import Evidence
 from ladi_ros.segmentation.scene.survey import Survey
 from ladi_ros.segmentation.tones import SAME_INK, likeness, norm
@@ -47,8 +47,8 @@ def _nearer_table(colours: np.ndarray, leather: np.ndarray, table: np.ndarray, p
 def torn_edges(
     scene: Survey, mask: np.ndarray, rows: np.ndarray, columns: np.ndarray, odds: np.ndarray, pens: np.ndarray
 ) -> np.ndarray:
-    """Which of these pixels are table, not ink. They are in a short blot that opens onto the table, and that has its
-    colour or is too faint for a mark. A blot of that colour with no other ink near it is a hole too.
+    """Which of these pixels are table, not ink: those of a short blot in the table's colour that opens onto the table,
+    or that has no other ink near it.
     """
     torn = odds > INK_FROM
     rows, columns, sure = rows[torn], columns[torn], odds[torn] > WEIGHT_FROM
@@ -71,7 +71,5 @@ def torn_edges(
         & (opacity > 0.6)
         & (opacity < 1.3)
     )
-    touches, like_table = mean((beside < LEATHER).any(1)) > 0, cosine > SAME_INK
-    light = np.bincount(blot, np.maximum(odds[torn] - WEIGHT_FROM, 0))[blot] * scene.mm_per_px**2 < SURE_MM2
-    torn[torn] = (length < LONGEST_MM) & (touches & (like_table | light) | apart & like_table)
+    torn[torn] = ((mean((beside < LEATHER).any(1)) > 0) | apart) & (length < LONGEST_MM) & (cosine > SAME_INK)
     return torn

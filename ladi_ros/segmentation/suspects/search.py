@@ -17,7 +17,8 @@ FEWEST_CELLS = 400
 MARGIN_STEPS, STEPS_A_FOLD = 0.7, 1 / 2.6
 GAP_CELLS = 4  # within one place
 EXTENT = 0.5  # of the threshold: a suspect reaches as far as its cells are this strange
-ORDINARY, RARE = 10, 1.8  # what a hide shows so often is its nature, and a suspect is so much stranger
+CORE = 0.35  # the same, of its highest score
+ORDINARY, RARE = 10, 2.0  # what a hide shows so often is its nature, and a suspect is so much stranger
 
 
 def find_suspects(image: np.ndarray, hide_map: HideMap, placement: Placement) -> tuple[Suspect, ...]:
@@ -45,7 +46,7 @@ def find_suspects(image: np.ndarray, hide_map: HideMap, placement: Placement) ->
         np.maximum(strangeness, rarity(response, searched), out=strangeness)
     suspects = []
     for score, points in strange_places(strangeness):
-        shape = shapely.multipoints(to_mm(points)).convex_hull.buffer(CELL_MM, 2)
+        shape = shapely.multipoints(to_mm(points)).convex_hull.buffer(CELL_MM / 3, 2)
         suspects += [Suspect(part, round(score, 2)) for part in polygons(shapely.union_all(on_grid(shape)))]
     return tuple(suspects)
 
@@ -62,6 +63,7 @@ def rarity(response: np.ndarray, searched: np.ndarray) -> np.ndarray:
 def strange_places(strangeness: np.ndarray) -> list[tuple[float, np.ndarray]]:
     """The score and the (column, row) cells of each place that reaches 1, the strongest first."""
     parts, peaks = _places(strangeness, EXTENT)
+    parts *= strangeness > CORE * peaks[parts]  # the coarse sizes smear a strong defect far beyond itself
     return [(float(peaks[n]), np.argwhere(parts == n)[:, ::-1]) for n in np.argsort(-peaks) if peaks[n] >= 1]
 
 
