@@ -130,7 +130,8 @@ def zigzag(grade: int, blot: shapely.Geometry) -> Area | None:
     """Hatching whose lines run together: one blot with several deep, narrow notches."""
     if blot.length < 1.2 * (hull := blot.convex_hull).length:
         return None
-    notches = np.array(polygons((inner := hull.buffer(-1.5)) - blot), object)
+    inner = hull.buffer(-1.5)
+    notches = np.array(polygons(inner - blot.buffer(0.05, 1)), object)  # GEOS cannot subtract ink that is partly a line
     mouths = shapely.length(shapely.intersection(shapely.boundary(notches), inner.boundary.buffer(0.1)))
     narrow = (shapely.area(notches) > SMALLEST_NOTCH_MM2) & (shapely.length(notches) > 2.6 * mouths)
     return Area(hull, grade, "ring", False) if np.count_nonzero(narrow & (mouths < 2 * WIDEST_HATCH_MM)) >= 3 else None
@@ -162,8 +163,9 @@ def hatching(pieces: Sequence[Stroke], ink: shapely.STRtree) -> list[Area]:
     areas = []
     for group in _groups(pairs[:, beside], len(lines), FEWEST_HATCHES):
         hull = shapely.multipoints(points[group].reshape(-1, 2)).convex_hull
-        blots = ink.geometries[np.unique(ink.query(lines[group], "intersects")[1])]
-        hull = shapely.GeometryCollection([hull, *(blots & hull.buffer(length[group].mean()))]).convex_hull
+        inked = shapely.get_coordinates(ink.geometries[np.unique(ink.query(lines[group], "intersects")[1])])
+        inked = inked[shapely.contains_xy(hull.buffer(length[group].mean()), inked)]
+        hull = shapely.multipoints(np.vstack([shapely.get_coordinates(hull), inked])).convex_hull
         areas.append(Area(hull, int(grade[group[0]]), "ring", len(group) == FEWEST_HATCHES))
     return areas
 

@@ -1,3 +1,4 @@
+import cv2
 import numpy as np
 import pytest
 import shapely
@@ -72,3 +73,14 @@ def test_a_dotted_ring_of_any_size_is_given_up_as_far_as_its_dots(seed):
     turns = 2 * np.pi * (np.arange(count) + rng.uniform(0, 0.3, count)) / count
     hide_map = read(draw(dots(200 + radius * np.c_[np.cos(turns), np.sin(turns)])))
     assert hide_map.usable.disjoint(shapely.Point(200, 200).buffer(radius))
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_specks_and_threads_of_any_shape_give_valid_zones(seed):
+    rng, mask = np.random.default_rng(seed), draw([])
+    for _ in range(60):
+        points = rng.integers(50, 750, 2) + rng.integers(
+            -(reach := rng.integers(2, 30)), reach, (rng.integers(1, 6), 2)
+        )
+        cv2.polylines(mask, [points.astype(np.int32)], False, int(rng.integers(4, 6)), int(rng.choice([1, 1, 2, 4])))
+    assert all(zone.shape.is_valid for zone in read(mask).zones)

@@ -10,7 +10,7 @@ from ladi_ros.cli import inspect as command
 from ladi_ros.cli.main import main
 from ladi_ros.export.hide_json import from_json, read_json, to_json
 from ladi_ros.hide import HideMap
-from ladi_ros.inspection.second_look import second_look
+from ladi_ros.inspection.second_look import as_zones, second_look
 from ladi_ros.segmentation.suspects.search import find_suspects, rarity
 from ladi_ros.simulation.hides import render_hide
 from ladi_ros.simulation.looks import LOOKS
@@ -29,7 +29,7 @@ def shown(hide):
 
 
 def test_every_kind_of_defect_is_a_suspect_and_neither_ink_nor_a_hole_is(hide, shown):
-    found = shapely.union_all([suspect.shape for suspect in shown.suspects])
+    found = shapely.union_all([zone.shape for suspect in shown.suspects for zone in as_zones(suspect, 2)])
     assert [own.kind for own in hide.truth.blemishes if (own.shape & found).area < own.shape.area / 2] == []
     true = [own.shape for own in hide.truth.blemishes]
     assert len(true) == 6 and all(shapely.intersects(suspect.shape, true).any() for suspect in shown.suspects)

@@ -46,7 +46,7 @@ def find_suspects(image: np.ndarray, hide_map: HideMap, placement: Placement) ->
         np.maximum(strangeness, rarity(response, searched), out=strangeness)
     suspects = []
     for score, points in strange_places(strangeness):
-        shape = shapely.multipoints(to_mm(points)).convex_hull.buffer(CELL_MM / 3, 2)
+        shape = shapely.multipoints(to_mm(points)).convex_hull.buffer(CELL_MM / 4, 2)
         suspects += [Suspect(part, round(score, 2)) for part in polygons(shapely.union_all(on_grid(shape)))]
     return tuple(suspects)
 
