@@ -9,6 +9,7 @@ import tempfile
 from dataclasses import dataclass, replace
 from functools import partial
 from importlib.util import find_spec
+from itertools import product
 from pathlib import Path
 
 import cv2
@@ -62,11 +63,11 @@ def measure_p(bench: Bench) -> float:
     colours, labels = read_image(bench.lesson).reshape(-1, 3), read_labels(bench.labels).ravel()
     rows = np.random.default_rng(0).choice(np.flatnonzero(labels), 5000)
     pipeline = train_pipeline(colour_features(colours[rows]), labels[rows])
-    bands = np.array_split(colour_features(colours), len(colours) >> 20)  # at once, it would need gigabytes
-    times = []
-    for threads in (1, None):  # the quicker counts: threads that wait for a busy core would flatter every ratio
+    features, times = colour_features(colours), []
+    for size, threads in product((1 << 14, 1 << 16, 1 << 20), (1, None)):  # the quickest counts, or P would flatter us
+        bands = np.array_split(features, len(colours) // size)
         with threadpool_limits(threads):
-            times.append(timed(lambda: [pipeline.predict(band) for band in bands], bench.repeats))
+            times.append(timed(lambda bands=bands: [pipeline.predict(band) for band in bands[::4]]) * 4)
     return min(times)
 
 
@@ -113,8 +114,8 @@ def measure_stages(table: Table, bench: Bench) -> None:
 
 
 def measure_commands(table: Table, bench: Bench) -> None:
-    for mode, limit in (("taught", 1 / 8), ("untaught", 1 / 3)):
-        options = (*SCALE, "--out", bench.out, *bench.modes[mode])
+    for mode, limit in (("taught", 1 / 8), ("untaught", 1 / 8)):
+        options = (*SCALE, "--out", bench.out, "--suspects", "off", *bench.modes[mode])
         one, many = (
             ladi("inspect", *hides, *options, repeats=bench.repeats) for hides in (bench.hides[:1], bench.hides)
         )

@@ -36,7 +36,9 @@ def classify(image: np.ndarray, scene: Survey, recipe: Recipe | None, sensitivit
     mask = _ground(scene, evidence, pens)
     if is_embossing(evidence.overlap, mask, scene.mm_per_px):
         evidence.overlap[:] = 0
-    overlaps = find_overlaps(evidence.overlap * (evidence.ink < 160), mask, scene.mm_per_px)  # not a dark pen line
+    overlaps = find_overlaps(
+        evidence.overlap * ~masks.grow(evidence.ink > 190, 5), mask, scene.mm_per_px
+    )  # no pen line
     inland = masks.shrink(mask == LEATHER, max(1, round(LIP_MM / scene.mm_per_px)))
     # Away from the rim and the holes, what looks like the table or a rim may be ink, and so counts as ink.
     for other in (evidence.table, evidence.overlap):

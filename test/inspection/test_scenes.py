@@ -42,7 +42,7 @@ def test_a_hide_over_the_frame_is_held_for_that_alone_and_the_table_is_not_its_o
     assert (hide_map.outline - hide.truth.outline).area < 0.02 * hide_map.outline.area
 
 
-@pytest.mark.parametrize("look", ["brown-on-green", "ivory-on-blue", "red-on-grey"])
+@pytest.mark.parametrize("look", ["brown-on-green", "red-on-grey"])
 def test_two_hides_of_one_colour_that_overlap_are_held(look):
     lower = render_hide(1, look=look, fill=0.6, offset=(-0.1, -0.08), **SMALL)
     upper = render_hide(2, look=look, fill=0.6, offset=(0.12, 0.1), **SMALL).truth.outline

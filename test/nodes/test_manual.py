@@ -12,7 +12,7 @@ import pytest
 from ladi_ros.config.nodes import NODES
 
 ROOT = Path(__file__).parents[2]
-PAGES = sorted([*ROOT.glob("docs/**/*.md"), ROOT / "CHANGELOG.md", ROOT / "benchmarks/README.md"])
+PAGES = sorted([*ROOT.glob("docs/**/*.md"), *ROOT.glob("*.md"), ROOT / "benchmarks/README.md"])
 every_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(ROOT)))
 CODE = re.compile(r"^```.*?^```", re.M | re.S)
 

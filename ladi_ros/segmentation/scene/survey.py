@@ -19,6 +19,7 @@ from ladi_ros.segmentation.tones import norm, tones
 FINEST_MM = 0.4  # finer pixels are averaged, as they add only grain
 CELL_MM = 2.0
 OVERVIEW_PX = 360
+FRAME_PX = 5  # so far into the overview's table, a thin frame may have been taken for it
 LEATHER_BLUR_MM = 15.0  # or a broad, soft mark would become the colour that it is compared with
 
 
@@ -63,10 +64,15 @@ class Survey:
         """The pixels of the table and all that lies on it. The overview's border is settled by the table's colour."""
         alike = masks.grow(masks.shrink(norm(tones(self.overview) - tones(self.table)) < 0.15))
         rough = masks.filled(masks.largest_part(alike | masks.shrink(masks.grow(self.layout.table | self.layout.hide))))
-        bench = masks.stretch(masks.shrink(rough) | masks.grow(self.layout.hide, 2) & rough, self.cells.shape)
+        core = masks.shrink(np.pad(rough, 1), FRAME_PX)[1:-1, 1:-1]
+        bench = masks.stretch(core | masks.grow(self.layout.hide, 2) & rough, self.cells.shape)
         rows, columns = masks.where(masks.stretch(masks.grow(rough), self.cells.shape) & ~bench)
         side = min(len(self.image) // len(self.cells), self.image.shape[1] // self.cells.shape[1])
-        table = self.at(self.table, rows * side + side // 2, columns * side + side // 2)
+        table = self.at(
+            references.fill_in(self.table / self.light[..., None], core) * self.light[..., None],
+            rows * side + side // 2,
+            columns * side + side // 2,
+        )
         bench[rows, columns] = norm(tones(self.cells[rows, columns]) - tones(table)) < 0.25
         return masks.enlarged(bench, side, self.image.shape)
 
