@@ -40,8 +40,9 @@ def test_no_mark_is_lost_and_few_are_made_up(lot):
 
 @pytest.mark.parametrize("mm_per_px", [0.15, 1.2])
 def test_the_finest_and_the_coarsest_scale(mm_per_px):
-    hide = render_hide(2, (int(420 / mm_per_px), int(340 / mm_per_px)), mm_per_px, marks=["ring", "scar", "dot"])
-    assert score(inspect(hide.image, hide.placement)[0], hide.truth).faults(edge_mm=max(1, 1.5 * mm_per_px)) == []
+    size, look = (int(420 / mm_per_px), int(340 / mm_per_px)), replace(BROWN, stains=0)  # test_scenes has stains
+    hide = render_hide(2, size, mm_per_px, look, ["ring", "scar", "dot"])
+    assert score(inspect(hide.image, hide.placement)[0], hide.truth).faults(edge_mm=1) == []
 
 
 def test_sensitivity_decides_how_faint_a_mark_is_found_and_the_likelihood_shows_it():
