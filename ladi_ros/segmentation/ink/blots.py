@@ -1,4 +1,4 @@
-"""Which connected blots of ink are believed. These are all the settings between the ink model and the mask."""
+"""Which connected blots of ink are believed."""
 
 import numpy as np
 from scipy.sparse import coo_matrix

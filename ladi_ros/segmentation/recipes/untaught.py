@@ -25,7 +25,7 @@ def untaught_ink(
     """Which of these ink pixels take the worst grade, and a (column, row) on each plain stroke of an unknown pen."""
     unlike = recipe.palette.nearest(pixels.stroke, pixels.leather)[1] < SAME_INK
     whole = blots(rows, columns)
-    strange = (np.bincount(whole, unlike) > 0.75 * np.bincount(whole))[whole]
+    strange = mean_by(whole, unlike) > 0.75
     # An unknown stroke may cross a known one. One in the table's colour may be a hole.
     like_table = likeness(pixels.stroke, recipe.surfaces[1], pixels.leather)[0] > SAME_INK
     plain = np.flatnonzero(unlike & (pixels.odds > PLAIN_ODDS) & ~like_table)

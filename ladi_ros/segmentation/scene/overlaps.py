@@ -59,7 +59,7 @@ def _waist(hide: np.ndarray) -> list[np.ndarray]:
     """Two hides that only just overlap may show no rim there, but are joined by a narrow neck."""
     depth = cv2.distanceTransform(np.pad(hide, 1).view(np.uint8), cv2.DIST_L2, 3)[1:-1, 1:-1]
     for level in np.linspace(0.05, WAIST, 6) * depth.max():
-        count, parts, stats, centres = cv2.connectedComponentsWithStats((depth > level).view(np.uint8))
+        _, parts, stats, centres = cv2.connectedComponentsWithStats((depth > level).view(np.uint8))
         for part in 1 + np.argsort(stats[1:, cv2.CC_STAT_AREA])[-2:-1]:
             widest = depth[parts == part].max()
             if level < WAIST * widest and np.pi * widest**2 > SMALLER_HIDE * np.count_nonzero(hide):
