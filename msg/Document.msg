@@ -1,4 +1,4 @@
-# A file that results depend on: a calibration or a recipe.
+# A file that results depend on: a calibration, a recipe or a stored map.
 
 string name
 string digest    # SHA-256 of the content, in hexadecimal

@@ -11,3 +11,4 @@ string species                 # empty: not identified
 float64 gross_area             # square metres inside the outline
 float64 usable_area            # square metres offered as good
 Suspect[] suspects             # with `suspects: show`, only in the map on the topic `suspects`
+Location[<=1] location         # if this is a stored hide's map, carried over
