@@ -11,11 +11,12 @@ from ladi_ros.bags.reading import Bag, Message
 from ladi_ros.errors import LadiError
 from ladi_ros.hide import Reason
 
-VERSION = 1
+VERSION = 2
 FORMAT_TOPIC = "bag_format"
 DOCUMENT = "ladi_ros/msg/Document"
 FILES = ("calibration", "reference", "recipe")
-DOCUMENTS = (FORMAT_TOPIC, *FILES, "parameters")
+STORED_MAP = "stored_map"  # a file too, but of one capture, whose id is its name
+DOCUMENTS = (FORMAT_TOPIC, *FILES, STORED_MAP, "parameters")
 EVENTS = ("progress", "hide_map", "failure", "outcome")
 UNCHECKED = Reason("species_unchecked", "The species was not checked: the bag ends before the answer.")
 
@@ -33,6 +34,7 @@ class Job:
     recipe_digest: str = ""
     calibration_digest: str = ""
     image_only: bool = False
+    locate: bool = False
     failure: str = ""
     reasons: tuple[Reason, ...] = ()  # for holding it, that did not come from its picture
 
@@ -67,7 +69,7 @@ class Recording:
                 raise LadiError(f"{bag.path}: a message on {message.topic} is not as a cell records it") from error
 
     def in_force(self, what: str, time: int = 0) -> Any:
-        """A node's parameters, or the digest of "calibration", "reference" or "recipe NAME"; else None."""
+        """A node's parameters, or the digest of "calibration", "reference", "recipe NAME" or "stored_map ID"."""
         history = self._history.get(what) or [(0, None)]
         # What is latched can reach a recorder just after the first frames.
         return next((value for since, value in reversed(history) if since <= time), history[0][1])
@@ -86,13 +88,13 @@ class Recording:
         value: Any = hashlib.sha256(content).hexdigest()
         if value != document.digest:
             raise LadiError(f"{self._bag.path}: {document.name!r} on {message.topic} is damaged")
-        if topic in FILES:
+        if topic in (*FILES, STORED_MAP):
             (self._folder / value).write_bytes(content)
         else:
             value = dict(json.loads(content))
         if topic == FORMAT_TOPIC:
             check_version(value["format_version"], self._bag.path)
-        history = self._history[f"{topic} {document.name}" if topic in ("recipe", "parameters") else topic]
+        history = self._history[f"{topic} {document.name}" if topic in ("recipe", STORED_MAP, "parameters") else topic]
         if not history or history[-1][1] != value:
             history.append((message.time, value))
 
@@ -103,6 +105,7 @@ class Recording:
         reasons = (UNCHECKED,) if capture.expected_species else ()  # until its outcome says more
         first = Job(capture.id, stamp, message.time, image_only=capture.image_only, reasons=reasons)
         job = self.jobs.setdefault(capture.id, first)
+        job.locate = getattr(capture, "locate", False)  # which format 1 lacks
         for name in ("hide_id", "lot", "recipe", "recipe_digest", "calibration_digest"):
             setattr(job, name, getattr(capture, name) or getattr(job, name))
         if topic == "hide_map":

@@ -57,10 +57,16 @@ class CellSettings:
     cameras: tuple[str, ...] = setting(("camera",), "The cameras to trigger, by their namespaces.")
     light_pattern: str = setting("inspect", "The pattern of lighting_control to inspect under.")
     expected_species: str = setting("", "The species for goals that name none. Empty: no check.", live=True)
+    layout_cell: str = setting("", "The namespace of the cell that stores the hides to locate. Empty: this one.")
+    max_stretch_mm: float = setting(
+        15.0, "A located hide that is stretched further is held.", low=0, high=100, live=True
+    )
     time_limits: TimeLimits = field(default_factory=TimeLimits)
 
     def __post_init__(self) -> None:
         check_camera_names(self.cameras)
+        if not re.fullmatch(r"(/[A-Za-z_]\w*)*/?", self.layout_cell, re.ASCII):
+            raise LadiError(f"layout_cell must be a whole namespace, such as /layout, not {self.layout_cell!r}")
 
 
 @dataclass(frozen=True)

@@ -37,7 +37,10 @@ class CameraDriver(LadiNode):
 
     def _trigger(self, request: TriggerCamera.Request, _: TriggerCamera.Response) -> None:
         levels = tuple(request.lights.levels) or (1.0,)
-        frame = self.camera.grab(Scene(request.capture.hide_id, levels, image_only=request.capture.image_only))
+        capture = request.capture
+        frame = self.camera.grab(
+            Scene(capture.hide_id, levels, image_only=capture.image_only, laid_again=capture.locate)
+        )
         name = self.get_namespace().removeprefix(self.cell_namespace).strip("/") or self.camera.name
         header = Header(stamp=request.capture.stamp, frame_id=self.frames.of_camera(name))
         image = images.to_message(frame.pixels, header, frame.encoding)

@@ -89,7 +89,7 @@ class Postprocessing(LadiNode):
         self._waiting.append((capture, self._searcher.submit(self._show_suspects, search, capture)))
         self._waiting = [(one, future) for one, future in self._waiting if not (future.running() or future.done())]
         if len(self._waiting) > MOST_WAITING:
-            capture, future = loser = min(self._waiting, key=lambda entry: bool(entry[0].hide_id))
+            capture, future = loser = min(self._waiting, key=lambda entry: bool(entry[0].hide_id or entry[0].locate))
             self._waiting.remove(loser)
             if future.cancel():
                 self._dropped(capture, "hides came faster than they could be searched")

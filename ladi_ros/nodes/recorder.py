@@ -13,7 +13,7 @@ from rclpy.serialization import deserialize_message
 from sensor_msgs.msg import CameraInfo, Image
 
 from ladi_ros import msg
-from ladi_ros.bags.recording import FILES
+from ladi_ros.bags.recording import FILES, STORED_MAP
 from ladi_ros.bags.settings import RecorderSettings
 from ladi_ros.bags.writing import BagWriter, Topic
 from ladi_ros.errors import LadiError
@@ -26,6 +26,7 @@ EVENTS = {
     "failure": msg.Failure,
     "outcome": msg.Outcome,
     "hide_changes": msg.HideRecord,
+    STORED_MAP: msg.Document,
 }
 LATCHED = QoSProfile(depth=100, durability=DurabilityPolicy.TRANSIENT_LOCAL)  # every node publishes `parameters`
 FRAMES_WAITING = 4  # for a slow disk

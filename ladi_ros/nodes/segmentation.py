@@ -39,7 +39,7 @@ class Segmentation(LadiNode):
 
     def _recipe(self, capture: Capture) -> Recipe | None:
         """The capture's recipe, which is noted in the capture and published for the recorder."""
-        if not capture.hide_id and not capture.recipe:
+        if not (capture.hide_id or capture.locate or capture.recipe):
             capture.recipe = self._settings.default_recipe
         capture.recipe_digest = ""
         if not capture.recipe:

@@ -68,8 +68,8 @@ class Responder:
         node.create_subscription(RollCall, "/roll_call", self._hear, qos.EVENTS, callback_group=apart)
 
     def call(self, names: Iterable[str]) -> Call:
-        """Of nodes that are named within the namespace."""
-        full_names = {self._prefix + name: name for name in names}
+        """Of nodes that are named within the namespace, or in full."""
+        full_names = {name if name.startswith("/") else self._prefix + name: name for name in names}
 
         def start_round() -> Heard:
             heard = self._heard_in(round_id := uuid.uuid4().hex)

@@ -136,6 +136,24 @@ def photograph(rng: Rng, hide: SimulatedHide, laid: Truth, ink: bool = True) -> 
 
     look = hide.look
     look = replace(look, leather=lit(look.leather), table=lit(look.table), pens=tuple(map(lit, look.pens)))
+    return _painted(rng, replace(hide, look=look), canvas, laid, ink)
+
+
+def laid_again(hide: SimulatedHide, stretch_mm: float = 5.0) -> tuple[SimulatedHide, Laying]:
+    """On the same table, turned as far as that has room for. The ink is wiped from hides with an odd seed."""
+    rng, outline = np.random.default_rng([hide.seed, 3]), hide.truth.outline
+    canvas = Canvas(hide.mask.shape[1], hide.mask.shape[0], hide.placement)
+    stretch = random_laying(rng, outline, stretch_mm).stretch
+    for turn_deg in (*rng.uniform(-180, 180, 40), 180):
+        low, high = np.reshape(Laying(turn_deg, (0, 0), stretch).shape(outline).bounds, (2, 2))
+        if (high - low < 0.92 * canvas.size_mm).all():
+            break
+    laying = Laying(turn_deg, tuple((canvas.size_mm - low - high) / 2), stretch)
+    return _painted(rng, hide, canvas, laying.truth(hide.truth), ink=hide.seed % 2 == 0), laying
+
+
+def _painted(rng: Rng, hide: SimulatedHide, canvas: Canvas, laid: Truth, ink: bool) -> SimulatedHide:
+    look = hide.look
     leather = shapely.Polygon(laid.outline.exterior, [hole.exterior for hole in laid.holes])
     image, mask = paint(rng, canvas, look, leather, laid.marks if ink else ())
     return SimulatedHide(image, mask, laid, canvas.placement, look, hide.seed)

@@ -73,7 +73,7 @@ def test_doubt_is_put_to_the_user(plan, messages, given, text):
     ("messages", "text"),
     [
         ([("/chat", make("std_msgs/msg/String"))], "no Image or CompressedImage; its topics: /chat"),
-        ([("/bag_format", document("bag", {"format_version": 2})), *pair(0)], "format version 2; .* up to 1"),
+        ([("/bag_format", document("bag", {"format_version": 3})), *pair(0)], "format version 3; .* up to 2"),
         ([("/bag_format", document("bag", b"[")), *pair(0)], "not as a cell records it"),
     ],
 )

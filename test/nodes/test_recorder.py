@@ -54,7 +54,7 @@ def test_a_kill_loses_nothing_that_was_written_and_a_restart_goes_on(graph, tmp_
     assert "published best-effort" in graph.processes.nodes["recorder"].output()
     messages = read_bag(bag)
     assert {message.data[0] for topic, message in messages if topic == FRAMES} == {1, 2, 3}
-    assert json.loads(dict(messages)["/bag_format"].content.tobytes())["format_version"] == 1
+    assert json.loads(dict(messages)["/bag_format"].content.tobytes())["format_version"] == 2
 
 
 def test_our_types_have_the_hashes_that_ros_gives_them():

@@ -38,6 +38,7 @@ class Scene:
     image_only: bool = False
     board: Board | None = None  # in place of a hide
     board_points: np.ndarray | None = None  # (2, 2): where its A and B lie on the table. None: it is held at a tilt.
+    laid_again: bool = False  # the hide has been moved since it was inspected
 
 
 class Driver(Protocol):

@@ -14,6 +14,7 @@ from ladi_ros.errors import LadiError
 from ladi_ros.imaging.calibration import Calibration, load_calibration
 from ladi_ros.simulation.hides import SimulatedHide, render_hide, render_table
 from ladi_ros.simulation.looks import Look, random_look
+from ladi_ros.simulation.relaying import laid_again
 
 EMPTY_TABLE = "empty"  # a hide id that starts so leaves the table bare
 ASKEW = "askew"  # and one that starts so lies partly beyond it
@@ -37,7 +38,7 @@ class SimulatedCamera:
     def __init__(self, name: str, settings: CameraSettings, calibration: Calibration | None) -> None:
         self._name, self.settings, self._first_settings = name, settings, settings
         self._optics = load_calibration(settings.simulated.optics, name) if settings.simulated.optics else calibration
-        self._triggers = 0
+        self._triggers, self._last_laid = 0, ""
         self._last: Frame | None = None
         render_table(size=(64, 64), look=settings.simulated.look)  # a wrong look stops start-up
 
@@ -74,8 +75,10 @@ class SimulatedCamera:
         settings, optics = self.settings.simulated, self._optics
         if scene.board or scene.hide_id.startswith(EMPTY_TABLE):
             picture = _bare_table(settings.seed, *_table(settings, optics)).copy()
+        elif scene.laid_again:  # with no id, it is the hide that was inspected last
+            picture = laid_again(simulated_hide(scene.hide_id or self._last_laid, settings, optics))[0].image
         else:
-            picture = simulated_hide(scene.hide_id, settings, optics).image
+            picture, self._last_laid = simulated_hide(scene.hide_id, settings, optics).image, scene.hide_id
         picture = rig.under_lights(picture, (0.0,) if fault == "dark" else scene.light_levels)
         if not optics:
             if scene.board or fault == "knocked":
