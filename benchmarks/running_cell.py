@@ -1,14 +1,24 @@
 """The real nodes at full size. Two folder cameras serve frames that were rendered beforehand."""
 
 import shutil
-import statistics
+import signal
+import time
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass
+from itertools import count, pairwise
 from pathlib import Path
+from statistics import median
+from typing import Any
 
 import cv2
-from ladi_ros.msg import Outcome, Progress
-from measuring import Table, peak_mb
+from ladi_ros.msg import HideMap, Outcome
+from measuring import Table, ladi, peak_mb, processor_seconds, timed
+from pictures import HIDES, Bench
 
+from ladi_ros import srv
 from ladi_ros.devices.cameras.rig import photograph, simulated_calibration
+from ladi_ros.devices.plc.simulated import SimulatedPlc
 from ladi_ros.imaging.calibration import save_calibration
 from ladi_ros.imaging.reading import read_image
 from ladi_ros.ros.client import Client
@@ -17,41 +27,160 @@ from ladi_ros.ros.processes import Processes
 from ladi_ros.ros.simulated_cell import SimulatedCell
 from ladi_ros.simulation.hides import FULL_MM_PER_PX, FULL_SIZE
 
+RIG = simulated_calibration(size=FULL_SIZE, mm_per_px=FULL_MM_PER_PX)
+NO_SUSPECTS = {"postprocessing": {"suspects": "off"}}
+CELL_MEMORY_MB = 2000
 
-def measure_cell(table: Table, folder: Path, hides: list[Path], recipe: Path) -> None:
-    """From the trigger, so reading the frames from disk counts, to the DXF's arrival in the hot folder."""
-    calibration = simulated_calibration(size=FULL_SIZE, mm_per_px=FULL_MM_PER_PX)
-    save_calibration(calibration, calibration_file := folder / "calibration.yaml")
-    for name, camera in calibration.cameras.items():
-        (folder / name).mkdir()
-        for hide in hides:
-            frame = photograph(camera, read_image(hide), calibration.placement, calibration.leather_thickness_mm)
-            cv2.imwrite(str(folder / name / hide.name), frame)
-    (folder / "cell/recipes").mkdir(parents=True)
-    shutil.copy(recipe, folder / "cell/recipes")
-    served = {"driver": "folder", "allow_repeats": True}
-    cameras = {f"{name}/camera_driver": {**served, "folder": folder / name} for name in calibration.cameras}
-    lights = {"lighting_control": {"settle_s": 0}}
 
+@dataclass(frozen=True)
+class Timing:
+    result: Any
+    to_dxf: float  # seconds from the goal's stamp, so the lights and reading the frames from disk count
+    to_result: float
+    stages: dict[str, float]
+
+
+class RunningCell:
+    def __init__(self, bench: Bench, processes: Processes, client: Client, cell: SimulatedCell) -> None:
+        self.bench, self.processes, self.client, self.cell = bench, processes, client, cell
+        self._exposures = count()
+
+    def lay_next_hide(self) -> None:
+        """A sensor's noise makes every frame differ, and a camera that repeats one is refused."""
+        exposure = next(self._exposures)
+        for name in RIG.cameras:
+            with (self.bench.pictures / name / self.bench.hides[exposure % HIDES].name).open("r+b") as frame:
+                frame.seek(1000)
+                frame.write(bytes([exposure % 256]))
+
+    def inspect(self, hide_id: str, **fields: Any) -> Timing:
+        self.lay_next_hide()
+        begun: dict[str, float] = {}
+        result = self.client.inspect(lambda stage: begun.update({stage: time.time()}), hide_id=hide_id, **fields)
+        outcome, ended = result.outcome, time.time()
+        if outcome.state not in (Outcome.DELIVERED, Outcome.CAPTURED):
+            causes = [reason.text for reason in outcome.reasons] or [outcome.failure.text]
+            raise SystemExit(f"{hide_id} was not delivered but {outcome.state}: {' '.join(causes)}")
+        start = nanoseconds(outcome.capture.stamp) / 1e9
+        arrived = Path(outcome.files[0]).stat().st_ctime if outcome.files else ended  # renaming it into place sets this
+        stages = {
+            stage: end - since for stage, (since, end) in zip(begun, pairwise([*begun.values(), arrived]), strict=True)
+        }
+        return Timing(result, arrived - start, ended - start, stages)
+
+    def start(self, name: str, **parameters: Any) -> None:
+        self.processes.start(name, parameters, [self.cell.config])
+        self.client.wait_for_nodes([*self.cell.nodes, name])
+
+    def processor_seconds(self) -> dict[str, float]:
+        return {name: processor_seconds(node.process.pid) for name, node in self.processes.nodes.items()}
+
+    def peaks_mb(self) -> dict[str, float]:
+        statuses = {name: Path(f"/proc/{node.process.pid}/status") for name, node in self.processes.nodes.items()}
+        return {name: peak_mb(status.read_text()) for name, status in statuses.items()}
+
+
+@contextmanager
+def running_cell(bench: Bench, name: str, parameters: Mapping[str, Any] = NO_SUSPECTS) -> Iterator[RunningCell]:
+    """A cell that has just started, with its files in the folder `name`. It has the bench's recipe."""
+    for camera_name, camera in RIG.cameras.items():
+        (frames := bench.pictures / camera_name).mkdir(exist_ok=True)
+        for hide in (hide for hide in bench.hides if not (frames / hide.name).exists()):
+            frame = photograph(camera, read_image(hide), RIG.placement, RIG.leather_thickness_mm)
+            cv2.imwrite(str(frames / hide.name), frame)
+    folder = bench.folder / name
+    save_calibration(RIG, calibration := folder / "calibration.yaml")
+    (folder / "recipes").mkdir()
+    shutil.copy(bench.recipe, folder / "recipes")
+    cameras = {f"{name}/camera_driver": {"driver": "folder", "folder": bench.pictures / name} for name in RIG.cameras}
     with Processes(folder / "logs") as processes, Client(domain=processes.domain, check=processes.check) as client:
-        SimulatedCell(processes, client, folder / "cell", calibration_file).start(cameras | lights)
-        progress = client.listen(Progress, "progress", publishers=3)
-        for mode, name, limit in (("taught", recipe.stem, 1 / 4), ("untaught", "", None)):
-            first, *later = (_inspect(client, f"{mode}-{number}", name) for number in range(len(hides)))
-            table.time(f"Cell, {mode}: trigger to delivered DXF", statistics.median(s for _, s in later), limit)
-            captures = {capture for capture, _ in later}
-            for stage in (Progress.PREPROCESSING, Progress.SEGMENTATION, Progress.POSTPROCESSING):
-                own = [news.seconds for news in progress if news.stage == stage and news.capture.id in captures]
-                table.time(f"- of which {stage}", statistics.median(own))
-            table.time("- the first hide", first[1])
-        for name, node in processes.nodes.items():
-            table.memory(name, peak_mb(Path(f"/proc/{node.process.pid}/status").read_text()))
+        cell = SimulatedCell(processes, client, folder, calibration)
+        cell.start({**cameras, **parameters})
+        yield RunningCell(bench, processes, client, cell)
 
 
-def _inspect(client: Client, hide_id: str, recipe: str) -> tuple[str, float]:
-    outcome = client.inspect(hide_id=hide_id, recipe=recipe).outcome
-    if outcome.state != Outcome.DELIVERED:
-        causes = [reason.text for reason in outcome.reasons] or [outcome.failure.text]
-        raise SystemExit(f"{hide_id} was not delivered but {outcome.state}: {' '.join(causes)}")
-    arrived = Path(outcome.files[0]).stat().st_ctime_ns  # renaming it into place sets this
-    return outcome.capture.id, (arrived - nanoseconds(outcome.capture.stamp)) / 1e9
+def measure_cell(table: Table, bench: Bench) -> None:
+    """Each goal follows the last at once, so it shares the processor with what is left of that one's work."""
+    with running_cell(bench, "default", {}) as cell:
+        _hides(table, cell, "default settings", bench.recipe.stem, just_started=True)
+    with running_cell(bench, "no-suspects") as cell:
+        _hides(table, cell, "taught, suspects off", bench.recipe.stem, just_started=True)
+        _hides(table, cell, "untaught, suspects off", "")
+
+
+def measure_services(table: Table, bench: Bench) -> None:
+    with running_cell(bench, "services") as cell:
+        _goals_and_services(table, cell)
+        _plc(table, cell)
+        cell.start("recorder", bag=(bag := bench.folder / "bag"))
+        recorded = [cell.inspect(f"recorded-{number}").to_dxf for number in range(HIDES - 1)]
+        table.time("Cell with the recorder: trigger to delivered DXF", median(recorded))
+        (recorder := cell.processes.nodes["recorder"].process).send_signal(signal.SIGINT)
+        recorder.wait()
+    table.run(f"`ladi replay`, {len(recorded)} hides", ladi("replay", bag, "--out", bench.folder / "replayed"))
+    table.run(
+        "`ladi report`, one hide", ladi("report", cell.cell.folder / "store", "--hide", "one", "--out", bench.out)
+    )
+
+
+def _hides(table: Table, cell: RunningCell, mode: str, recipe: str, just_started: bool = False) -> None:
+    first = cell.inspect(f"{recipe}-first", recipe=recipe)
+    before = cell.processor_seconds()
+    later = [cell.inspect(f"{recipe}-{number}", recipe=recipe) for number in range(HIDES)]
+    spent = {name: (seconds - before[name]) / HIDES for name, seconds in cell.processor_seconds().items()}
+    to_dxf = median(timing.to_dxf for timing in later)
+    table.time(f"Cell, {mode}: trigger to delivered DXF", to_dxf, 1 / 4, sum(spent.values()))
+    if just_started:
+        for stage in first.stages:
+            node = {"delivery": "cutter_interface"}.get(stage, stage)
+            own = sum(seconds for name, seconds in spent.items() if node in name)
+            table.time(f"- of which {stage}", median(timing.stages[stage] for timing in later), processor=own)
+        table.time("- and on to the goal's result", median(timing.to_result for timing in later))
+        table.ratio("- the first hide against a later one", first.to_dxf / to_dxf, 1.5)
+        peaks = cell.peaks_mb()
+        each = ", ".join(f"{name} {peak:.0f}" for name, peak in peaks.items())
+        table.memory(f"the sum of the peaks ({each})", sum(peaks.values()), CELL_MEMORY_MB)
+
+
+def _goals_and_services(table: Table, cell: RunningCell) -> None:
+    def call(kind: Any, service: str, remark: str = "", /, **fields: Any) -> Any:
+        cell.client.wait(lambda: cell.client.node.count_services(service))
+        answers = []
+        table.time(f"`{service}`{remark}", timed(lambda: answers.append(cell.client.call(kind, service, **fields))))
+        return answers[0]
+
+    looked = cell.inspect("sample", image_only=True)
+    table.time("An `image_only` goal", looked.to_result)
+    call(srv.GetTable, "get_table", capture_id=looked.result.outcome.capture.id)
+    call(srv.SetLights, "set_lights", pattern="off")
+    call(srv.SaveRecipe, "save_recipe", name="copy", content=cell.bench.recipe.read_bytes())
+    call(srv.ListRecipes, "list_recipes")
+
+    hide = {"capture_id": cell.inspect("one").result.outcome.capture.id}
+    call(srv.GetHideImage, "get_hide_image", " at once, as an overlay", **hide, kind="overlay")
+    for kind in ("overlay", "jpeg", "png"):
+        call(srv.GetHideImage, "get_hide_image", f", {kind}", **hide, kind=kind)
+    call(srv.ListHides, "list_hides")
+    call(srv.GetHideChanges, "get_hide_changes", with_maps=True)
+    call(srv.GetReport, "get_report", **hide)
+    found = call(srv.GetHide, "get_hide", **hide)
+    edited: HideMap = found.hide_map
+    edited.defects = edited.defects[1:]
+    changed = call(srv.EditHide, "edit_hide", **hide, revision=found.hide.revision, hide_map=edited)
+    call(srv.ChangeHide, "redeliver_hide", **hide, revision=changed.hide.revision)
+
+
+def _plc(table: Table, cell: RunningCell) -> None:
+    with SimulatedPlc() as plc:
+        cell.start("plc_interface", host=plc.settings.host, port=plc.settings.port)
+
+        def start_to_done(hide_id: str) -> float:
+            cell.lay_next_hide()
+            cell.client.wait(lambda: plc["state"] == "idle" and not plc["answer"], "the PLC to see an idle cell")
+            start = time.perf_counter()
+            plc.start(cell.client.wait, hide_id)
+            cell.client.wait(lambda: plc["result"] == "delivered", "the PLC to see a delivered hide")
+            return time.perf_counter() - start
+
+        table.time("The PLC's start to done", median(start_to_done(f"plc-{number}") for number in range(3)))
+    cell.processes.kill("plc_interface")
