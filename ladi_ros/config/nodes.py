@@ -1,18 +1,23 @@
 """The one table of nodes. Launch files import it, so it needs only the standard library."""
 
+from collections import namedtuple
 from collections.abc import Iterable
 from pathlib import PurePosixPath
 
-# The nodes that every cell needs, in the order of their work, and the stage of a capture that fails without each.
+# The nodes that every cell needs, in the order of their work. Each has the stage of a capture that fails without it,
+# and the name that an operator knows it by.
+Role = namedtuple("Role", ["stage", "label"], defaults=["", ""])
 CELL = {
-    "cell": "",
-    "lighting_control": "lighting",
-    "camera_driver": "camera",
-    "preprocessing": "preprocessing",
-    "segmentation": "segmentation",
-    "postprocessing": "postprocessing",
-    "cutter_interface": "delivery",
+    "cell": Role(label="Cell controller"),
+    "lighting_control": Role("lighting", "Lights"),
+    "camera_driver": Role("camera", "Camera"),
+    "preprocessing": Role("preprocessing", "Picture joining"),
+    "segmentation": Role("segmentation", "Mark finding"),
+    "postprocessing": Role("postprocessing", "Zone drawing"),
+    "cutter_interface": Role("delivery", "Cutter link"),
 }
+UNLABELLED = dict.fromkeys(["plc_interface", "microscope_simulator", "recorder"], Role())
+NODES = {**CELL, "species_identification": Role(label="Microscope"), **UNLABELLED}
 # The stages that another node can take over, each with the topic that it takes, but for frames, and the one it gives.
 VISION_TOPICS = {
     "preprocessing": ("", "table"),
@@ -20,7 +25,6 @@ VISION_TOPICS = {
     "postprocessing": ("classes", "hide_map"),
 }
 VISION = tuple(VISION_TOPICS)
-NODES = (*CELL, "plc_interface", "species_identification", "microscope_simulator", "recorder")
 
 
 def with_cameras(nodes: Iterable[str], cameras: Iterable[str]) -> list[str]:

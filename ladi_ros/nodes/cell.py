@@ -16,8 +16,8 @@ from ladi_ros.msg import Failure, HideMap, Outcome, Progress, Reason
 from ladi_ros.ros import messages, qos
 from ladi_ros.ros.base import LadiNode, run
 from ladi_ros.ros.cell_state import StatePublisher
+from ladi_ros.ros.health import Health
 from ladi_ros.ros.job import Failed, Job
-from ladi_ros.ros.readiness import Readiness
 from ladi_ros.ros.roll_call import Responder
 from ladi_ros.srv import Announce, CheckSpecies, Deliver, SetLights, TriggerCamera
 
@@ -43,8 +43,8 @@ class Cell(LadiNode):
         self.create_subscription(HideMap, "hide_map", self._hear, qos.EVENTS)
         self.create_subscription(Progress, "progress", self._hear, qos.EVENTS)
         self.create_subscription(Failure, "failure", self._hear, qos.EVENTS)
-        readiness = Readiness(self, [*self._photographers, *VISION[1:], *STORE], self._note_restart)
-        self._state = StatePublisher(self, readiness.obstacle)
+        health = Health(self, self._note_restart)
+        self._state = StatePublisher(self, lambda: health.obstacle([*self._photographers, *VISION[1:], *STORE]))
         self._between_goals = threading.Lock()
         ActionServer(
             self,

@@ -14,7 +14,7 @@ from ladi_ros.msg import CellState
 from ladi_ros.ros import internals, qos
 from ladi_ros.ros.base import LadiNode, run
 from ladi_ros.ros.goals import Goal
-from ladi_ros.ros.readiness import Readiness
+from ladi_ros.ros.health import Health
 
 TAKES_GOALS = (CellState.IDLE, CellState.HELD, CellState.FAULT)
 ANSWER_WITHIN_S = 15.0
@@ -28,7 +28,7 @@ class PlcInterface(LadiNode):
         self._state = CellState(state=CellState.NOT_READY)
         self._goal: Goal | None = None
         self._sent, self._capture_before = 0.0, ""
-        self._cell = Readiness(self, ["cell"])
+        self._health = Health(self)
         self._action = internals.ThreadSafeActionClient(self, Inspect, "inspect")
         self.create_subscription(CellState, "state", self._hear, qos.LATCHED)
         self._polling = self.create_timer(settings.period_s, self._exchange)
@@ -50,7 +50,7 @@ class PlcInterface(LadiNode):
         self._plc.write(state, self._state.result, capture.hide_id if capture.id else None)
 
     def _exchange(self) -> None:
-        reachable = self._action.server_is_ready() and not self._cell.obstacle()
+        reachable = self._action.server_is_ready() and self._health.is_alive("cell")
         state = self._state.state if reachable else CellState.NOT_READY
         try:
             self._start(state)

@@ -10,7 +10,7 @@ import numpy as np
 from builtin_interfaces.msg import Time
 
 from ladi_ros import msg, srv
-from ladi_ros.config.nodes import CELL
+from ladi_ros.config.nodes import NODES
 from ladi_ros.errors import LadiError
 from ladi_ros.hide import HideMap, Placement
 from ladi_ros.ros import images, messages, qos
@@ -116,7 +116,7 @@ class ConsoleClient:
         if stage in ("", msg.Progress.LIGHTING, msg.Progress.SPECIES):  # without a species the hide is only held
             return ""
         silent = set(self.health.silent(DEAD_S)) - set(self.health.silent(2 * DEAD_S))  # others may have been replaced
-        return next((name for name in silent if CELL.get(name.rpartition("/")[2]) == stage), "")
+        return next((name for name in silent if NODES[name.rpartition("/")[2]].stage == stage), "")
 
     def photograph(self) -> tuple[np.ndarray, Placement]:
         """The table image, as 8-bit BGR of (height, width, 3)."""

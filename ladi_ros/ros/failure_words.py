@@ -2,10 +2,11 @@
 
 import re
 
+from ladi_ros.config.nodes import NODES
 from ladi_ros.msg import Failure
-from ladi_ros.ros.health import NEEDED, OPTIONAL, plain_name
+from ladi_ros.ros.health import plain_name
 
-NAMES = "|".join([r"[\w/]+/camera_driver", *(name for name in NEEDED | OPTIONAL if name != "cell")])
+NAMES = "|".join([r"[\w/]+/camera_driver", *(name for name, role in NODES.items() if role.label and name != "cell")])
 NODE_NAME = re.compile(rf"(?<![\w/'])({NAMES})\b(?![/.]\w)")  # but not within a path, or a quoted name
 AGAIN = "Inspect the hide again."
 ADVICE = {

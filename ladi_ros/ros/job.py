@@ -9,7 +9,7 @@ from typing import Any
 from rclpy.client import Client
 
 from ladi_ros.config.node_settings import TimeLimits
-from ladi_ros.config.nodes import CELL
+from ladi_ros.config.nodes import NODES
 from ladi_ros.msg import Capture, Failure, HideMap
 from ladi_ros.ros.messages import header
 from ladi_ros.ros.roll_call import Call, Responder
@@ -65,7 +65,7 @@ class Job:
         call = responder.call([*nodes, *optional])
         self._wait(lambda: not call.missing(), time.monotonic() + self._limits.connect_s)
         if (absent := call.missing()) in nodes:
-            raise self._unavailable(CELL[absent.split("/")[-1]], re.sub("(.*)/camera_driver", r"camera \1", absent))
+            raise self._unavailable(_stage_of(absent), re.sub("(.*)/camera_driver", r"camera \1", absent))
         self._roll_calls.append(call)
         # A twin may answer just after the roll is complete, so the earlier calls are looked at again.
         for twin in filter(None, (call.doubled() for call in self._roll_calls)):
@@ -76,7 +76,7 @@ class Job:
         """A node that is not the process that answered the roll has lost what it was given."""
         known = set().union(*(call.instances(name) for call in self._roll_calls))
         if known and instance not in known:
-            self._restarted[CELL[name.split("/")[-1]]] = name
+            self._restarted[_stage_of(name)] = name
             self.notify()
 
     def wait(self, stage: str, is_done: Callable[[], object], who: str, since: float | None = None) -> None:
@@ -129,3 +129,7 @@ class Job:
         if self.cancelled or self._stopping.is_set():
             why = "the goal was cancelled" if self.cancelled else "the cell was shut down"
             raise self.failed(self.stage, Failure.CANCELLED, why)
+
+
+def _stage_of(node: str) -> str:
+    return NODES[node.split("/")[-1]].stage
