@@ -1,10 +1,8 @@
 """Every workaround that reaches beneath rclpy's public interface. Check each when moving to another ROS release."""
 
 import ctypes
-import threading
-from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from functools import partial
+from functools import partialmethod
 from typing import Any
 
 from rclpy.action import ActionClient
@@ -47,27 +45,12 @@ def reuse_freed_memory(overlaps_frames: bool) -> None:
 class ThreadSafeActionClient(ActionClient):
     """rclpy notes a request only after sending it, so another thread can take a quick answer first, and drop it."""
 
-    def __init__(self, *args: Any) -> None:
-        self._sending = threading.RLock()
-        super().__init__(*args)
+    _one_thread = ThreadPoolExecutor(1)  # not the main one, where Ctrl-C could part the two steps
 
-    def send_goal_async(self, *args: Any, **options: Any) -> Any:
-        return self._send(partial(super().send_goal_async, *args, **options))
+    def _in_turn(self, method: str, *args: Any, **options: Any) -> Any:
+        return self._one_thread.submit(getattr(super(), method), *args, **options).result()
 
-    def _get_result_async(self, goal: Any) -> Any:
-        return self._send(partial(super()._get_result_async, goal))
-
-    def _cancel_goal_async(self, goal: Any) -> Any:
-        return self._send(partial(super()._cancel_goal_async, goal))
-
-    def _send(self, send: Callable[[], Any]) -> Any:
-        def locked() -> Any:
-            with self._sending:
-                return send()
-
-        with ThreadPoolExecutor(1) as aside:  # Ctrl-C strikes the main thread, and must not part the two steps
-            return aside.submit(locked).result()
-
-    def take_data(self) -> Any:
-        with self._sending:
-            return super().take_data()
+    send_goal_async = partialmethod(_in_turn, "send_goal_async")
+    _get_result_async = partialmethod(_in_turn, "_get_result_async")
+    _cancel_goal_async = partialmethod(_in_turn, "_cancel_goal_async")
+    take_data = partialmethod(_in_turn, "take_data")
