@@ -15,7 +15,7 @@ from pathlib import Path
 import numpy as np
 import yaml
 
-from ladi_ros.config.settings import fill, load
+from ladi_ros.config.settings import fill
 from ladi_ros.config.yaml_files import read_yaml
 from ladi_ros.devices.cameras.folder import pictures_in
 from ladi_ros.errors import LadiError
@@ -42,7 +42,7 @@ class CalibrationFolder:
     def board(self) -> Board:
         if not self._board_file.exists():
             raise LadiError(f"there is no {self._board_file}; begin with `ladi calibrate board {self.path}`")
-        return load(Board, self._board_file)
+        return fill(Board, read_yaml(self._board_file), self._board_file)
 
     def set_board(self, board: Board) -> None:
         if self._board_file.exists() and self.cameras() and board != self.board():
@@ -65,7 +65,7 @@ class CalibrationFolder:
         entries = (read_yaml(self._points_file) if self._points_file.exists() else None) or {}
         if not isinstance(entries, dict):
             raise LadiError(f"{self._points_file} must have lines like `lying-01: {{a: [100, 80], b: [760, 500]}}`")
-        pairs = {str(name): fill(Points, entry, f"{self._points_file}: {name}.") for name, entry in entries.items()}
+        pairs = {str(name): fill(Points, entry, f"{self._points_file}, {name}") for name, entry in entries.items()}
         return {name: np.array([pair.a, pair.b]) for name, pair in pairs.items()}
 
     def add_points(self, name: str, pair: np.ndarray) -> None:

@@ -41,10 +41,7 @@ class CellFile:
     def settings(self, kind: type[S], node: str) -> S:
         from ladi_ros.config.settings import from_parameters  # it needs pydantic, which launch files cannot import
 
-        try:
-            return from_parameters(kind, self.values(node))
-        except LadiError as error:
-            raise LadiError(f"{self.path.name}, {node}: {error}") from error
+        return from_parameters(kind, self.values(node), f"{self.path.name}, {node}")
 
     def cameras(self) -> list[str]:
         names = self.values("cell").get("cameras", ["camera"])

@@ -1,4 +1,4 @@
-"""Settings, declared once as frozen dataclasses, then filled from a mapping or a YAML file and checked by pydantic.
+"""Settings, declared once as frozen dataclasses, then filled from a mapping and checked by pydantic.
 
 A field may be a bool, int, float, str or Path, one of those `| None`, a tuple, a dict with text keys, or another such
 dataclass. Checks that span several fields go in __post_init__, and raise LadiError.
@@ -10,14 +10,13 @@ import os
 import re
 import reprlib
 from collections.abc import Iterator, Mapping, Sequence
-from functools import cache, partial
+from functools import partial
 from pathlib import Path
 from types import UnionType
 from typing import Annotated, Any, TypeVar, get_args, get_origin, get_type_hints
 
 import pydantic
 
-from ladi_ros.config.yaml_files import read_yaml
 from ladi_ros.errors import LadiError
 
 S = TypeVar("S")
@@ -71,33 +70,32 @@ def setting(default: Any, description: str, **rule: Any) -> Any:
     return dataclasses.field(default=default, metadata=metadata)
 
 
-def fill(kind: type[S], values: Any, prefix: str = "") -> S:
+def fill(kind: type[S], values: Any, source: object = "") -> S:
     """Make settings from nested mappings. A wrong, missing or unknown one raises LadiError, by its dotted name."""
     try:
-        return _adapter(kind).validate_python(values)  # type: ignore[arg-type]
-    except pydantic.ValidationError as errors:
-        error = min(errors.errors(), key=lambda error: error["type"] != "extra_forbidden")  # a slip explains the rest
-        raise LadiError(_explain(error, kind, prefix)) from None
+        return pydantic.TypeAdapter(_checked(kind)).validate_python(values)
+    except (pydantic.ValidationError, LadiError) as error:
+        text = str(error) if isinstance(error, LadiError) else _explain(error.errors(), kind)
+        raise LadiError(f"{source}: {text}" if source else text) from None
 
 
-def from_parameters(kind: type[S], values: Mapping[str, Any]) -> S:
+def from_parameters(kind: type[S], values: Mapping[str, Any], source: object = "") -> S:
     """A node's settings from its ROS parameters, by dotted name."""
     ignored = FOR_ALL - set(get_type_hints(kind))
-    return fill(kind, nest({name: value for name, value in values.items() if name.split(".")[0] not in ignored}))
+    own = {name: value for name, value in values.items() if name.split(".")[0] not in ignored}
+    return fill(kind, nest(own), source)
 
 
-def load(kind: type[S], path: Path) -> S:
-    values = read_yaml(path)
-    try:
-        return fill(kind, values)
-    except LadiError as error:
-        raise LadiError(f"{path}: {error}") from error
-
-
-def describe(settings: Any, prefix: str = "") -> Iterator[tuple[str, Any, Rule]]:
-    """The dotted name, value and rule of every single setting."""
-    for field in dataclasses.fields(settings):
-        yield from _leaves(prefix + field.name, getattr(settings, field.name), _rule(field))
+def describe(value: Any, name: str = "", rule: Rule = Rule()) -> Iterator[tuple[str, Any, Rule]]:
+    """The dotted name, value and rule of every single setting in a dataclass."""
+    if dataclasses.is_dataclass(value):
+        for field in dataclasses.fields(value):
+            yield from describe(getattr(value, field.name), f"{name}.{field.name}", field.metadata.get("rule", rule))
+    elif isinstance(value, dict):
+        for key, item in value.items():
+            yield from describe(item, f"{name}.{key}", rule)
+    else:
+        yield name.removeprefix("."), value, rule
 
 
 def nest(flat: Mapping[str, Any]) -> dict[str, Any]:
@@ -123,26 +121,7 @@ def check_camera_names(cameras: Sequence[str]) -> None:
             raise LadiError(f"cameras: {name!r} is no ROS name; start with a letter, and use letters, digits and _")
 
 
-def _leaves(name: str, value: Any, rule: Rule) -> Iterator[tuple[str, Any, Rule]]:
-    if dataclasses.is_dataclass(value):
-        yield from describe(value, f"{name}.")
-    elif isinstance(value, dict):
-        for key, item in value.items():
-            yield from _leaves(f"{name}.{key}", item, rule)
-    else:
-        yield name, value, rule
-
-
-def _rule(field: dataclasses.Field) -> Rule:
-    return field.metadata.get("rule", Rule())
-
-
-@cache
-def _adapter(kind: Any) -> Any:
-    return pydantic.TypeAdapter(_checked(kind, Rule()))
-
-
-def _checked(kind: Any, rule: Rule) -> Any:
+def _checked(kind: Any, rule: Rule = Rule()) -> Any:
     """The type as pydantic is to check it: with the rule on each item, and "" for an empty value, as ROS has none."""
     origin, parts = get_origin(kind), get_args(kind)
     if origin is UnionType:
@@ -158,7 +137,7 @@ def _checked(kind: Any, rule: Rule) -> Any:
     types, fields = get_type_hints(kind), dict[str, Any]()
     for field in dataclasses.fields(kind):
         required = field.default is REQUIRED and field.default_factory is REQUIRED
-        fields[field.name] = (_checked(types[field.name], _rule(field)), ... if required else None)
+        fields[field.name] = (_checked(types[field.name], field.metadata.get("rule", rule)), ... if required else None)
     config = pydantic.ConfigDict(extra="forbid", allow_inf_nan=False, protected_namespaces=())
     model = pydantic.create_model("Settings", __config__=config, **fields)
     make = pydantic.AfterValidator(lambda got: kind(**{name: getattr(got, name) for name in got.model_fields_set}))
@@ -181,9 +160,10 @@ def _blank_is(meaning: Any, blank: Any) -> Any:
     return pydantic.BeforeValidator(lambda value: meaning if value == blank else value)
 
 
-def _explain(error: Any, kind: Any, prefix: str) -> str:
+def _explain(errors: list[Any], kind: Any) -> str:
+    error = min(errors, key=lambda error: error["type"] != "extra_forbidden")  # a slip explains the rest
     path, problem = [part for part in error["loc"] if isinstance(part, str)], error["type"]
-    name = (prefix + ".".join(path)).rstrip(".") or "the settings"
+    name = ".".join(path) or "the settings"
     if problem == "extra_forbidden":
         for group in path[:-1]:
             kind = get_type_hints(kind)[group] if dataclasses.is_dataclass(kind) else get_args(kind)[1]

@@ -5,7 +5,7 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
-from ladi_ros.config.settings import load, setting
+from ladi_ros.config.settings import fill, setting
 from ladi_ros.config.yaml_files import read_yaml
 from ladi_ros.errors import LadiError
 
@@ -73,6 +73,6 @@ class Profile:
 
 
 def load_profile(path: str | Path) -> Profile:
-    if not read_yaml(Path(path)):  # a file that lost its content must not pass for the default
+    if not (values := read_yaml(Path(path))):  # a file that lost its content must not pass for the default
         raise LadiError(f"{path}: the profile is empty")
-    return load(Profile, Path(path))
+    return fill(Profile, values, path)

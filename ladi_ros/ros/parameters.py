@@ -21,7 +21,7 @@ S = TypeVar("S")
 def declare(node: Node, kind: type[S], group: str = "") -> S:
     """Check the node's overrides against a settings dataclass, and declare the result as parameters."""
     settings = from_parameters(kind, values(node, group))
-    for name, value, rule in describe(settings, f"{group}." if group else ""):
+    for name, value, rule in describe(settings, group):
         if node.has_parameter(name):
             node.undeclare_parameter(name)
         node.declare_parameter(name, _plain(value), _descriptor(value, rule), ignore_override=True)

@@ -4,8 +4,8 @@ from pathlib import Path
 import pytest
 import yaml
 
-from ladi_ros.config.settings import REQUIRED, describe, fill, load, nest, setting
-from ladi_ros.config.yaml_files import parse_yaml
+from ladi_ros.config.settings import REQUIRED, describe, fill, nest, setting
+from ladi_ros.config.yaml_files import parse_yaml, read_yaml
 from ladi_ros.errors import LadiError
 from ladi_ros.imaging.calibration import parse_calibration
 
@@ -25,6 +25,10 @@ class Example:
     size: tuple[int, int] = setting((4, 3), "Size.", low=1)
     patterns: dict[str, tuple[float, ...]] = setting({"on": (1.0,)}, "Patterns.", high=1)
     link: Link = field(default_factory=Link)
+
+
+def load(kind, path):
+    return fill(kind, read_yaml(path), path)
 
 
 @pytest.mark.parametrize(
