@@ -8,7 +8,7 @@ import yaml
 
 from ladi_ros.cli.calibration_capture import capture
 from ladi_ros.cli.calibration_folder import EMPTY, LYING, TILTED, CalibrationFolder, views_in
-from ladi_ros.config.arguments import mm_per_px, number_between
+from ladi_ros.config.arguments import add_settings, mm_per_px, number_between
 from ladi_ros.config.cell_file import add_config_arguments
 from ladi_ros.config.settings import describe, fill
 from ladi_ros.errors import READY, LadiError, UsageError
@@ -34,7 +34,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
             subparser.add_argument("folder", type=Path, metavar="DIR", help="where this calibration's pictures gather")
         return subparser
 
-    _add_board_arguments(step("board", _board, "start a calibration, and write the board to print"))
+    add_settings(step("board", _board, "start a calibration, and write the board to print"), Board())
 
     add = (taking := step("capture", capture, "take pictures with the cell's cameras and lights")).add_argument
     add("kind", choices=(TILTED, LYING, EMPTY), help="the board held at a tilt, the board on the table, or no board")
@@ -70,18 +70,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("images", nargs="+", type=Path, metavar="IMAGE")
     add("--name", default="camera", help="the camera's name (camera)")
     add("--out", required=True, type=Path, metavar="FILE")
-    _add_board_arguments(lens)
+    add_settings(lens, Board())
 
 
 def run(args: argparse.Namespace) -> int:
     args.work(args)
     return READY
-
-
-def _add_board_arguments(parser: argparse.ArgumentParser) -> None:
-    for name, default, rule in describe(Board()):
-        flag = f"--{name.replace('_', '-')}"
-        parser.add_argument(flag, type=type(default), default=default, help=f"{rule.description} ({default})")
 
 
 def _board_from(args: argparse.Namespace) -> Board:

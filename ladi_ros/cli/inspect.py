@@ -11,14 +11,15 @@ import numpy as np
 
 from ladi_ros.cli.result_names import check_nothing_is_lost, choose_stems, source_of
 from ladi_ros.cli.scale import Scale
-from ladi_ros.config.arguments import add_scale_arguments, number_between
+from ladi_ros.config.arguments import add_scale_arguments, add_settings, number_between
+from ladi_ros.config.node_settings import PostprocessingSettings, SegmentationSettings
 from ladi_ros.errors import FAILED, HELD, READY, LadiError, UsageError
 from ladi_ros.export.formats import SUFFIXES
 from ladi_ros.export.profile import load_profile
 from ladi_ros.export.results import add_suspects, write_result
 from ladi_ros.hide import HideMap
-from ladi_ros.inspection import LIMITS, SENSITIVITY, Limits, Segmentation, map_hide, segment
-from ladi_ros.inspection.second_look import MODES, second_look
+from ladi_ros.inspection import LIMITS, Limits, Segmentation, map_hide, segment
+from ladi_ros.inspection.second_look import second_look
 from ladi_ros.segmentation.recipes.recipe import load_recipe
 
 # What a command makes of an inspected map: the map to write, and further entries for its JSON.
@@ -39,16 +40,8 @@ def add_options(parser: argparse.ArgumentParser) -> None:
         "--format", type=_formats, metavar=",".join(SUFFIXES), help="cutter files (default: dxf, or the profile's)"
     )
     parser.add_argument("--profile", type=Path, metavar="YAML", help="a cutter's units, axes, layers and pens")
-    parser.add_argument(
-        "--margin-mm", type=number_between(0, 100), default=2.0, metavar="MM", help="around each zone (default: 2)"
-    )
-    parser.add_argument(
-        "--sensitivity",
-        type=number_between(0, 1),
-        default=SENSITIVITY,
-        metavar="S",
-        help="from 0 to 1; more finds fainter marks, and more false ones (default: %(default)s)",
-    )
+    add_settings(parser, SegmentationSettings(), "sensitivity")
+    add_settings(parser, PostprocessingSettings(), "margin_mm", "coarsest_mm_per_px", "suspects")
     parser.add_argument(
         "--area-m2",
         nargs=2,
@@ -58,22 +51,9 @@ def add_options(parser: argparse.ArgumentParser) -> None:
         help=f"hold a hide of another area (default: {LIMITS.smallest_m2:g} {LIMITS.largest_m2:g})",
     )
     parser.add_argument(
-        "--coarsest-mm-per-px",
-        type=number_between(0.01, 10),
-        default=LIMITS.coarsest_mm_per_px,
-        metavar="X",
-        help="hold a picture with larger pixels (default: %(default)s)",
-    )
-    parser.add_argument(
         "--save-mask",
         action="store_true",
         help="also write each pixel's class and its likelihood of ink, as STEM.mask.png and STEM.ink.png",
-    )
-    parser.add_argument(
-        "--suspects",
-        choices=MODES,
-        default="show",
-        help="unmarked places that look odd: list them (default), give them up, hold the hide, or do not look",
     )
     parser.epilog = "Exit status: 0 every hide ready, 3 some hide held, 2 wrong usage, 1 any other failure."
 

@@ -4,6 +4,8 @@ import argparse
 from collections.abc import Callable
 from pathlib import Path
 
+from ladi_ros.config.settings import describe
+
 
 def number_between(low: float, high: float) -> Callable[[str], float]:
     """An argparse type. It refuses nan too."""
@@ -17,6 +19,15 @@ def number_between(low: float, high: float) -> Callable[[str], float]:
 
 
 mm_per_px = number_between(0.01, 10)
+
+
+def add_settings(parser: argparse.ArgumentParser, settings: object, *names: str) -> None:
+    """An option for each of these settings, or for all, with the default and limits that it is declared with."""
+    for name, default, rule in describe(settings):
+        if name in names or not names:
+            kind = number_between(rule.low or 0, rule.high) if type(default) is float and rule.high else type(default)
+            flag, purpose = f"--{name.replace('_', '-')}", f"{rule.description} (default: {default})"
+            parser.add_argument(flag, type=kind, choices=rule.choices or None, default=default, help=purpose)
 
 
 def add_scale_arguments(parser: argparse.ArgumentParser, required: bool = True) -> None:
