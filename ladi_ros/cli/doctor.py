@@ -31,7 +31,6 @@ from ladi_ros.store.cutter_settings import CutterSettings, check_link, check_pro
 
 T = TypeVar("T")
 RECEIVE_BUFFER_LIMIT = Path("/proc/sys/net/core/rmem_max")
-SIMULATED_HOT_FOLDER = Path("~/ladi/simulation/cutter")
 CAMERA_CURES = {
     "aravis": "check its power, cable and settings, that this PC is on its subnet, and that the cell is stopped",
     "uvc": "check its cable and settings; `ls /dev/v4l/by-id` shows the cameras' serial numbers",
@@ -98,7 +97,7 @@ def run(args: argparse.Namespace) -> int:
         cure = "give species_identification a model from `ladi species train` and um_per_px, or clear expected_species"
         found.check("species", partial(_species, file, cell.expected_species), cure)
     if cutter:
-        for subject, test in (("cutter profile", check_profile), ("cutter link", _link), ("store", check_store)):
+        for subject, test in (("cutter profile", check_profile), ("cutter link", check_link), ("store", check_store)):
             found.check(subject, partial(test, cutter))
     print(f"{found.faults} to fix" if found.faults else "no faults found")
     return FAILED if found.faults else READY
@@ -194,12 +193,6 @@ def _picture(camera: Camera, lighting: Lighting, frames: dict[str, np.ndarray]) 
         raise LadiError(f"{burnt:.0%} of the picture is burnt out, where no mark can be seen")
     frames[camera.name] = image
     return f"a whole frame of {image.shape[1]} x {image.shape[0]}, mean brightness {image.mean():.0f} of 255"
-
-
-def _link(cutter: CutterSettings) -> str:
-    if cutter.link == "hot_folder" and cutter.hot_folder == SIMULATED_HOT_FOLDER.expanduser():
-        return f"simulation.launch.py makes the hot folder {cutter.hot_folder}"
-    return check_link(cutter)
 
 
 def _recipes(settings: SegmentationSettings) -> str:

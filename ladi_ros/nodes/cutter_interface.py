@@ -30,9 +30,9 @@ class CutterInterface(LadiNode):
         profile = settings.cutter_profile()
         transforms.publish_cutter(self, profile)
         self._link = settings.open_link()
+        if settings.link == "hot_folder" and settings.makes_hot_folder:
+            settings.hot_folder.mkdir(parents=True, exist_ok=True)
         if settings.link == "hot_folder" and settings.first_start:  # later, hides wait for a share that is away
-            if settings.makes_hot_folder:
-                settings.hot_folder.mkdir(parents=True, exist_ok=True)
             self._link.check()
         self._dispatch = Dispatch(settings, self._link, profile)
         self._tables = Tables(self._dispatch.is_open)

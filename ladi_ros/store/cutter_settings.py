@@ -53,8 +53,9 @@ class CutterSettings(StoreSettings, LinkSettings):
 
     @property
     def makes_hot_folder(self) -> bool:
-        """Only the default one: in place of a mistyped or unmounted folder, a new one would swallow every hide."""
-        return self.first_start and self.hot_folder == LinkSettings.hot_folder
+        """Only our own: in place of a mistyped or unmounted folder, a new one would swallow every hide."""
+        is_simulated = self.hot_folder == Path("~/ladi/simulation/cutter").expanduser()
+        return is_simulated or (self.first_start and self.hot_folder == LinkSettings.hot_folder)
 
 
 def check_profile(settings: CutterSettings) -> str:
