@@ -4,6 +4,8 @@ import argparse
 import sys
 from collections.abc import Callable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -14,7 +16,7 @@ from ladi_ros.cli.scale import Scale
 from ladi_ros.config.arguments import add_scale_arguments, add_settings, number_between
 from ladi_ros.config.node_settings import PostprocessingSettings, SegmentationSettings
 from ladi_ros.errors import FAILED, HELD, READY, LadiError, UsageError
-from ladi_ros.export.formats import SUFFIXES
+from ladi_ros.export.formats import SUFFIXES, writers
 from ladi_ros.export.profile import load_profile
 from ladi_ros.export.results import add_suspects, write_result
 from ladi_ros.hide import HideMap
@@ -69,15 +71,16 @@ def inspect_all(command: str, args: argparse.Namespace, amend: Amend, also_read:
     batch = _Batch(command, args, amend, also_read)
     args.out.mkdir(parents=True, exist_ok=True)
     images = list(batch.stems)
-    # One image is read ahead and one result written behind, so at most three frames are in memory.
+    # One image is read ahead, and one is mapped and written behind, so at most three frames are in memory.
     with ThreadPoolExecutor(1) as reader, ThreadPoolExecutor(1) as writer:
         statuses: list[Future[int]] = []
         upcoming = reader.submit(batch.read, images[0])
+        writer.submit(writers)
         for path, following in zip(images, [*images[1:], None], strict=True):
             reading = upcoming
             if following is not None:
                 upcoming = reader.submit(batch.read, following)
-            finish = batch.inspect(path, reading)
+            finish = batch.segment(path, reading)
             if statuses:
                 statuses[-1].result()
             statuses.append(writer.submit(finish))
@@ -104,43 +107,29 @@ class _Batch:
         check_nothing_is_lost(path, self.args.out, self.stems[path], self.inputs, self.args.save_mask)
         return self.scale.read(path)
 
-    def inspect(self, path: Path, reading: Future[np.ndarray]) -> Callable[[], int]:
+    def segment(self, path: Path, reading: Future[np.ndarray]) -> Callable[[], int]:
         """Returns what is left to do, which gives the image's exit status. Lines then print in the images' order."""
         try:
             image = reading.result()
             found = segment(image, self.scale.placement, self.recipe, self.args.sensitivity)
-            hide_map = map_hide(image, found, self.scale.placement, self.args.margin_mm, self.limits)
-            hide_map, extras = self.amend(hide_map)
-            if self.args.suspects != "show":
-                hide_map = self.second_look(hide_map, image)
         except Exception as error:
-            message = _explain(path, error)
-            return lambda: _fail(self.command, message)
-        kept = found if self.args.save_mask else None
-        return lambda: self.write(path, hide_map, image, kept, extras)
+            return partial(_fail, self.command, _explain(path, error))
+        return partial(self.finish, path, image, found if self.args.save_mask else replace(found, ink=None))
 
-    def second_look(self, hide_map: HideMap, image: np.ndarray) -> HideMap:
-        return second_look(hide_map, image, self.scale.placement, self.args.suspects, self.args.margin_mm)
-
-    def write(
-        self, path: Path, hide_map: HideMap, image: np.ndarray, kept: Segmentation | None, extras: dict[str, Any]
-    ) -> int:
-        extras = {"source": source_of(path), **extras}
+    def finish(self, path: Path, image: np.ndarray, found: Segmentation) -> int:
+        args, placement = self.args, self.scale.placement
+        search = partial(second_look, image=image, placement=placement, mode=args.suspects, margin_mm=args.margin_mm)
         try:
+            hide_map, extras = self.amend(map_hide(image, found, placement, args.margin_mm, self.limits))
+            if args.suspects != "show":
+                hide_map = search(hide_map)
+            extras = {"source": source_of(path), **extras}
+            mask, stem = found.mask if args.save_mask else None, self.stems[path]
             files = write_result(
-                self.args.out,
-                self.stems[path],
-                hide_map,
-                image,
-                self.scale.placement,
-                self.formats,
-                kept.mask if kept else None,
-                ink=kept.ink if kept else None,
-                profile=self.profile,
-                **extras,
+                args.out, stem, hide_map, image, placement, self.formats, mask, self.profile, found.ink, **extras
             )
-            if self.args.suspects == "show" and (hide_map := self.second_look(hide_map, image)).suspects:
-                add_suspects(files, hide_map, image, self.scale.placement, **extras)
+            if args.suspects == "show" and (hide_map := search(hide_map)).suspects:
+                add_suspects(files, hide_map, image, placement, **extras)
         except Exception as error:
             return _fail(self.command, _explain(path, error))
         line = f"{path}: {hide_map.status}, {_summary(hide_map)} -> {files[-1]}"

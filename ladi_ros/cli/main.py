@@ -4,9 +4,11 @@ Each command's module has add_arguments(parser) and run(args), which returns the
 """
 
 import argparse
+import gc
 import importlib
 import sys
 from collections.abc import Sequence
+from types import ModuleType
 
 from ladi_ros.errors import FAILED, INTERRUPTED, WRONG_USAGE, LadiError, UsageError
 
@@ -32,7 +34,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     for name, purpose in COMMANDS.items():
         subparser = subparsers.add_parser(name, help=purpose, description=purpose)
         if words[:1] == [name]:
-            command = importlib.import_module(f"ladi_ros.cli.{name}")
+            command = _imported(name)
             command.add_arguments(subparser)
     args = parser.parse_args(words)
     try:
@@ -42,3 +44,15 @@ def main(argv: Sequence[str] | None = None) -> int:
         return WRONG_USAGE if isinstance(error, UsageError) else FAILED
     except KeyboardInterrupt:
         return INTERRUPTED
+
+
+def _imported(command: str) -> ModuleType:
+    """What libraries make on import lives to the end, so the garbage collector is spared from searching it."""
+    if (name := f"ladi_ros.cli.{command}") not in sys.modules:
+        gc.disable()
+        try:
+            importlib.import_module(name)
+        finally:
+            gc.freeze()
+            gc.enable()
+    return sys.modules[name]

@@ -108,16 +108,27 @@ def _decode(file: BinaryIO, picture: Any) -> np.ndarray:
     """By Pillow, unless it would make three copies of what cameras write, or drop the low 8 of 16 bits."""
     codec, _, start, layout = picture.tile[0]
     content = np.memmap(file, np.uint8, "r")
-    plain_bmp = codec == "raw" and layout[0] == "BGR" and start + layout[1] * picture.height <= len(content)
+    if codec == "raw" and layout[0] == "BGR" and start + layout[1] * picture.height <= len(content):
+        return _rows_of_bmp(file, picture.size, start, *layout[1:])
     whole_jpeg = codec == "jpeg" and picture.mode == "RGB" and content[-2:].tobytes() == JPEG_END
     flags = cv2.IMREAD_COLOR | cv2.IMREAD_ANYDEPTH | cv2.IMREAD_IGNORE_ORIENTATION
-    if (plain_bmp or whole_jpeg) and (pixels := cv2.imdecode(content, flags)) is not None:  # it pads a truncated file
+    if whole_jpeg and (pixels := cv2.imdecode(content, flags)) is not None:  # it pads a truncated file
         return pixels
     picture.load()
     if picture.format == "PNG" and layout.endswith(";16B"):
         declared = re.search(rb"sBIT([\x08-\x10])", content[:start].tobytes())
         return to_8_bits(cv2.imdecode(content, flags), ord(declared[1]) if declared else 16)
     return cv2.cvtColor(np.asarray(picture if picture.mode == "RGB" else picture.convert("RGB")), cv2.COLOR_RGB2BGR)
+
+
+def _rows_of_bmp(file: BinaryIO, size: tuple[int, int], start: int, stride: int, direction: int) -> np.ndarray:
+    """Each straight into its place, so that the file is not in memory beside its pixels."""
+    pixels = np.empty((size[1], size[0], 3), np.uint8)
+    for number, row in enumerate(pixels[::direction]):
+        file.seek(start + number * stride)
+        if file.readinto(row) < row.size:  # type: ignore[attr-defined]
+            raise EOFError("some of its rows are missing")
+    return pixels
 
 
 def _class_numbers(picture: Image.Image) -> np.ndarray:

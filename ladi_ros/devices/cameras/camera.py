@@ -10,7 +10,6 @@ from ladi_ros.devices.cameras.aravis import AravisCamera
 from ladi_ros.devices.cameras.folder import FolderCamera
 from ladi_ros.devices.cameras.interface import CameraFault, Driver, Frame, Scene
 from ladi_ros.devices.cameras.settings import CameraSettings
-from ladi_ros.devices.cameras.simulated import SimulatedCamera
 from ladi_ros.devices.cameras.uvc import UvcCamera
 from ladi_ros.errors import LadiError
 from ladi_ros.imaging.calibration import load_calibration
@@ -40,6 +39,8 @@ class Camera:
             calibration.check_topic(name, settings.topic)
         self.lens = calibration.cameras[name].lens if calibration else None
         if settings.driver == "simulated":
+            from ladi_ros.devices.cameras.simulated import SimulatedCamera  # the simulator needs 30 MB of libraries
+
             self._driver: Driver = SimulatedCamera(name, settings, calibration)
         else:
             self._driver = (driver or DRIVERS[settings.driver])(settings)
