@@ -11,7 +11,7 @@ from ladi_ros.devices.cameras.interface import Scene
 from ladi_ros.devices.cameras.settings import CameraSettings
 from ladi_ros.errors import LadiError
 from ladi_ros.imaging.lens import to_camera_info
-from ladi_ros.ros import images, qos
+from ladi_ros.ros import handover, images, qos
 from ladi_ros.ros.base import LadiNode, run
 from ladi_ros.ros.topic_camera import TopicCamera
 from ladi_ros.srv import TriggerCamera
@@ -45,7 +45,7 @@ class CameraDriver(LadiNode):
         header = Header(stamp=request.capture.stamp, frame_id=self.frames.of_camera(name))
         image = images.to_message(frame.pixels, header, frame.encoding)
         self._infos.publish(self._info(image))
-        self._images.publish(image)
+        handover.publish(self, self._images, image)
         self.report(DiagnosticStatus.OK, "", "camera")
 
     def _info(self, image: Image) -> CameraInfo:

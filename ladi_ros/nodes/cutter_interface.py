@@ -9,7 +9,8 @@ from rclpy.callback_groups import MutuallyExclusiveCallbackGroup
 
 from ladi_ros import msg, srv
 from ladi_ros.errors import LadiError
-from ladi_ros.ros import messages, qos, transforms
+from ladi_ros.export.formats import writers
+from ladi_ros.ros import handover, messages, qos, transforms
 from ladi_ros.ros.base import LadiNode, run
 from ladi_ros.ros.failure_words import failure_words
 from ladi_ros.ros.store_messages import capture_of, record_of
@@ -28,6 +29,7 @@ class CutterInterface(LadiNode):
         super().__init__("cutter_interface")
         self.settings = settings = self.declare(CutterSettings)
         profile = settings.cutter_profile()
+        writers()
         transforms.publish_cutter(self, profile)
         self._link = settings.open_link()
         if settings.link == "hot_folder" and settings.makes_hot_folder:
@@ -42,7 +44,7 @@ class CutterInterface(LadiNode):
         self._outcomes = self.create_publisher(msg.Outcome, "outcome", qos.EVENTS)
         # Each has a thread of its own, so that a goal never queues behind frames that nobody asked for.
         arrivals, unasked = MutuallyExclusiveCallbackGroup(), MutuallyExclusiveCallbackGroup()
-        self.create_subscription(msg.TableImage, "table", self._tables.add, qos.FRAMES, callback_group=arrivals)
+        handover.subscribe(self, msg.TableImage, "table", self._tables.add, callback_group=arrivals)
         self.create_subscription(msg.HideMap, "hide_map", self._on_hide_map, qos.EVENTS, callback_group=unasked)
         self.create_subscription(msg.Failure, "failure", self._on_failure, qos.EVENTS)
         for topic in ("calibration", "recipe"):

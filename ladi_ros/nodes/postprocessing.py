@@ -13,7 +13,7 @@ from ladi_ros.config.node_settings import PostprocessingSettings
 from ladi_ros.export.overlay import draw_overlay
 from ladi_ros.inspection.second_look import second_look
 from ladi_ros.msg import Capture, ClassMask, Failure, HideMap, Progress, TableImage
-from ladi_ros.ros import images, messages, qos
+from ladi_ros.ros import handover, images, messages, qos
 from ladi_ros.ros.base import LadiNode, Stage, run
 from ladi_ros.ros.joining import Joining
 from ladi_ros.ros.markers import to_markers
@@ -27,8 +27,8 @@ class Postprocessing(LadiNode):
         self._settings = self.declare(PostprocessingSettings, self._change)
         self._stage = Stage(self, Progress.POSTPROCESSING)
         self._joining = Joining(self._settings.wait_s, self._map, self._lost)
-        self.create_subscription(TableImage, "table", self._hear, qos.FRAMES)
-        self.create_subscription(ClassMask, "classes", self._hear, qos.FRAMES)
+        handover.subscribe(self, TableImage, "table", self._hear)
+        handover.subscribe(self, ClassMask, "classes", self._hear)
         self.create_subscription(Progress, "progress", self._hear, qos.EVENTS)
         self.create_subscription(Failure, "failure", self._hear, qos.EVENTS)
         self.create_timer(1.0, self._joining.expire)

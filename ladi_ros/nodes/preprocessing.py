@@ -18,7 +18,7 @@ from ladi_ros.imaging.seams import seams_of
 from ladi_ros.imaging.settings import PreprocessingSettings
 from ladi_ros.imaging.stitching import Stitcher
 from ladi_ros.msg import Capture, Document, Failure, HideMap, Outcome, Progress, TableImage
-from ladi_ros.ros import images, messages, qos, transforms
+from ladi_ros.ros import handover, images, messages, qos, transforms
 from ladi_ros.ros.base import LadiNode, Stage, run
 from ladi_ros.srv import Announce, GetTable
 
@@ -103,7 +103,7 @@ class Preprocessing(LadiNode):
                 self._kept = table
             else:
                 self._kept = TableImage()
-                self._tables.publish(table)
+                handover.publish(self, self._tables, table)
             self._view.show(image)
 
     def _table_image(self, pictures: dict[str, np.ndarray]) -> tuple[np.ndarray, list[Reason]]:

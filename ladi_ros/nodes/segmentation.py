@@ -3,7 +3,7 @@
 from ladi_ros import inspection
 from ladi_ros.config.node_settings import SegmentationSettings
 from ladi_ros.msg import Capture, ClassMask, Document, Progress, TableImage
-from ladi_ros.ros import images, messages, qos
+from ladi_ros.ros import handover, images, messages, qos
 from ladi_ros.ros.base import LadiNode, Stage, run
 from ladi_ros.segmentation.recipes.library import Library
 from ladi_ros.segmentation.recipes.recipe import Recipe
@@ -20,7 +20,7 @@ class Segmentation(LadiNode):
         self._masks = self.create_publisher(ClassMask, "classes", qos.FRAMES)
         self._documents = self.create_publisher(Document, "recipe", qos.LATCHED)
         self._view = images.View(self, "class_mask")
-        self.create_subscription(TableImage, "table", self._segment, qos.FRAMES)
+        handover.subscribe(self, TableImage, "table", self._segment)
         self.serve(SaveRecipe, "save_recipe", self._save, diagnose=False)
         self.serve(ListRecipes, "list_recipes", self._list, diagnose=False)
 
@@ -34,7 +34,8 @@ class Segmentation(LadiNode):
             found = inspection.segment(images.to_bgr(table.image), placement, recipe, self._settings.sensitivity)
             image = images.to_message(found.mask, table.header)
             reasons = [messages.reason_to_message(reason) for reason in found.reasons]
-            self._masks.publish(ClassMask(header=table.header, capture=table.capture, reasons=reasons, image=image))
+            classes = ClassMask(header=table.header, capture=table.capture, reasons=reasons, image=image)
+            handover.publish(self, self._masks, classes)
             self._view.show(image)
 
     def _recipe(self, capture: Capture) -> Recipe | None:

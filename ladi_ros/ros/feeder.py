@@ -18,7 +18,7 @@ from ladi_ros.config.nodes import VISION
 from ladi_ros.errors import LadiError
 from ladi_ros.files import write_whole
 from ladi_ros.msg import Failure, HideMap, TableImage
-from ladi_ros.ros import images, messages, qos
+from ladi_ros.ros import handover, images, messages, qos
 from ladi_ros.ros.client import Client
 from ladi_ros.ros.processes import Processes
 from ladi_ros.srv import Announce
@@ -36,7 +36,7 @@ class Feeder:
         self._capture_id = ""
         self._heard: dict[type, Any] = {}
         node = client.node
-        node.create_subscription(TableImage, "table", self._hear, qos.FRAMES)
+        handover.subscribe(node, TableImage, "table", self._hear)
         node.create_subscription(HideMap, "hide_map", self._hear, qos.EVENTS)
         node.create_subscription(Failure, "failure", self._hear, qos.EVENTS)
         self._frames = {name: client.publisher(Image, f"{name}/image_raw") for name in cameras}
@@ -68,7 +68,7 @@ class Feeder:
                 self._infos[name].publish(frame.info.raw)
         self._client.call(Announce, "expect_frames", capture=capture, time_limit=TIME_LIMIT_S)
         for name in self._frames:
-            self._frames[name].publish(frames.pop(name))
+            handover.publish(self._client.node, self._frames[name], frames.pop(name))
 
     def _copy(self, source: Path | None, target: Path) -> None:
         if source and source != self._copied.get(target):

@@ -1,6 +1,7 @@
 """All conversion between image messages and arrays."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import cv2
@@ -14,7 +15,7 @@ from std_msgs.msg import Header
 
 from ladi_ros.errors import LadiError
 from ladi_ros.imaging.picture import to_8_bits
-from ladi_ros.ros import internals, qos
+from ladi_ros.ros import handover, internals, qos
 from ladi_ros.ros.base import LadiNode
 
 # ROS names a Bayer pattern by its first two rows, and OpenCV by the pixels at (1, 1) and (1, 2).
@@ -120,8 +121,10 @@ def subscribe_to_camera(
         node.get_logger().warning(text)
         node.report(DiagnosticStatus.WARN, text, topic)
 
+    handed_over = kind is Image and not options.get("raw")
     events = SubscriptionEventCallbacks(incompatible_qos=accept_best_effort)
-    reliable = node.create_subscription(kind, topic, callback, depth, event_callbacks=events, **options)
+    subscribe: Any = partial(handover.subscribe, node) if handed_over else node.create_subscription
+    reliable = subscribe(kind, topic, callback, QoSProfile(depth=depth), event_callbacks=events, **options)
 
 
 def _decompress(message: CompressedImage) -> tuple[np.ndarray, int | None]:
