@@ -67,6 +67,17 @@ class Areas:
 
 
 @dataclass(frozen=True)
+class Location:
+    """How a stored hide has moved: turned anticlockwise about the origin, and then shifted."""
+
+    turn_deg: float
+    shift_mm: tuple[float, float]
+    stretch_mm: float  # the most that the leather departs from that move
+    stored_outline: shapely.Polygon  # after the move
+    stored_capture_id: str = ""
+
+
+@dataclass(frozen=True)
 class HideMap:
     """What an inspection found. With no hide in view there is no outline, and a reason says so."""
 
@@ -76,6 +87,7 @@ class HideMap:
     reasons: tuple[Reason, ...] = ()
     species: str | None = None
     suspects: tuple[Suspect, ...] = ()  # the strongest first
+    location: Location | None = None  # if this is a stored hide's map, carried over to a new picture
 
     @property
     def status(self) -> Literal["ready", "held"]:

@@ -8,7 +8,7 @@ from typing import Any
 
 from ladi_ros.bags.frames import Frame, frame_sets
 from ladi_ros.bags.reading import Bag
-from ladi_ros.bags.recording import FORMAT_TOPIC, Job, Recording
+from ladi_ros.bags.recording import FORMAT_TOPIC, STORED_MAP, Job, Recording
 from ladi_ros.bags.topics import choose_cell, choose_topics, image_topics
 from ladi_ros.config.node_settings import PostprocessingSettings, SegmentationSettings
 from ladi_ros.config.settings import describe
@@ -16,6 +16,7 @@ from ladi_ros.errors import LadiError, UsageError
 from ladi_ros.export.names import file_stem
 from ladi_ros.imaging.drift import reference_beside
 from ladi_ros.imaging.settings import PreprocessingSettings
+from ladi_ros.locating.stored_map import StoredMap
 
 KINDS = {"segmentation": SegmentationSettings, "postprocessing": PostprocessingSettings}
 # The settings that are taken from a bag, by node.
@@ -50,6 +51,7 @@ class RecordedCapture:
     recipe: Path | None = None
     recipe_name: str = ""
     reference: Path | None = None  # of what stays fixed in the cameras' views
+    stored_map: StoredMap | None = None  # that the cell carried over to it
 
 
 class Plan:
@@ -79,7 +81,7 @@ class Plan:
         for recorded in self.jobs.values():
             jobs[recorded.stamp].append(recorded)
         unfinished: RecordedCapture | None = None
-        announced = [job.stamp for job in self.jobs.values() if job.hide_id or job.image_only]
+        announced = [job.stamp for job in self.jobs.values() if job.hide_id or job.image_only or job.locate]
         limits = map(self._recorded, ("pairing_tolerance_s", "frame_timeout_s"))
         for frames in frame_sets(self.bag, self.topics, announced, *limits):
             first = next(iter(frames.values()))
@@ -149,6 +151,8 @@ class Plan:
                 raise LadiError(faults[0])
             capture.frames, capture.parameters, capture.recipe = frames, self.parameters(job), self._recipe(job)
             capture.reference = self._reference(job)
+            if digest := self._recording.in_force(f"{STORED_MAP} {job.id}"):
+                capture.stored_map = StoredMap.from_bytes(self._recording.document(digest, "its map").read_bytes())
             capture.recipe_name = self._overrides.recipe.stem if self._overrides.recipe else job.recipe
         except LadiError as error:
             capture.fault = str(error)

@@ -19,6 +19,7 @@ from ladi_ros.export.pictures import photo_png
 from ladi_ros.export.results import JSON, has_result, result_folders, write_result
 from ladi_ros.files import write_whole
 from ladi_ros.hide import HideMap, Placement, Reason
+from ladi_ros.locating import holds
 
 DIFFERENCES = "differences"
 
@@ -67,7 +68,8 @@ class Replay:
             return CaptureResult(recorded.stem, "skipped" if recorded.excused and not expected else "failed", fault)
         # What the cell knew beyond the picture still counts: a wrong species, or lights that failed.
         failed = [Reason("failed_when_recorded", f"The cell failed this capture ({job.failure}).")] * bool(job.failure)
-        hide_map = replace(found.hide_map, reasons=(*found.hide_map.reasons, *job.reasons, *failed))
+        hide_map, reasons = _located(recorded, found.hide_map) if job.locate else (found.hide_map, job.reasons)
+        hide_map = replace(hide_map, reasons=(*hide_map.reasons, *reasons, *failed))
         result = CaptureResult(self._write(recorded, replace(found, hide_map=hide_map)), hide_map.status)
         result.reasons = [reason.text for reason in hide_map.reasons]
         picture = self.out / DIFFERENCES / f"{result.name}.png"
@@ -101,3 +103,13 @@ class Replay:
             except (OSError, ValueError, KeyError, TypeError):
                 continue
         return None
+
+
+def _located(recorded: RecordedCapture, seen: HideMap) -> tuple[HideMap, tuple[Reason, ...]]:
+    """The map, and those of the recorded reasons that locating it again does not decide anew."""
+    if (
+        recorded.stored_map is None
+    ):  # the store gave no map, and the cell's reasons say why, unless the bag is cut short
+        return seen, recorded.job.reasons or (holds.NOT_LOCATED,)
+    hide_map = recorded.stored_map.carried_to(seen, graded=recorded.recipe is not None)
+    return hide_map, tuple(reason for reason in recorded.job.reasons if reason.code not in holds.TEXTS)

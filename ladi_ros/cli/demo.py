@@ -7,7 +7,7 @@ import time
 from collections.abc import Iterator
 from contextlib import nullcontext
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from ladi_ros.cli.ros import require_ros
 from ladi_ros.errors import FAILED, HELD, READY, LadiError, UsageError
@@ -30,6 +30,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--species", action="store_true", help="also check each hide's species; the last is ordered as goat, and held"
     )
     parser.add_argument("--plc", action="store_true", help="let a simulated PLC start the hides, over Modbus TCP")
+    parser.add_argument(
+        "--locate", action="store_true", help="store the hides first, then lay each again, find it and deliver it"
+    )
     parser.add_argument("--console", action="store_true", help="then serve the operator's page, until Ctrl-C")
     parser.add_argument("--port", type=int, default=8080, help="of the console (default: 8080)")
 
@@ -61,7 +64,12 @@ def run(args: argparse.Namespace) -> int:
             cell.nodes["plc_interface"] = {"host": plc.settings.host, "port": plc.settings.port}
         _start(cell, args)
         species = ["cow"] * (args.hides - 1) + ["goat"] if args.species else [""] * args.hides
-        rows = [_inspect(cell, client, plc, *job) for job in zip(_unused_ids(args.out, "hide"), species, strict=False)]
+        jobs = list(zip(_unused_ids(args.out, "hide"), species, strict=False))
+        rows = [_inspect(cell, client, plc, *job, "store_only" * args.locate) for job in jobs]
+        if args.locate:
+            print("Laying each hide again, turned and stretched, every other one wiped. The last is sent with no id")
+            ids = [hide_id for hide_id, _ in jobs[:-1]] + [""]
+            rows += [_inspect(cell, client, plc, hide_id, "", "locate") for hide_id in ids]
         _summarise(rows, args)
         if serve:
             _inspect(cell, client, plc, next(_unused_ids(args.out, "askew")), "")  # held, so there is one to review
@@ -91,33 +99,37 @@ def _unused_ids(folder: Path, stem: str) -> Iterator[str]:
 
 
 def _inspect(
-    cell: "SimulatedCell", client: "Client", plc: "SimulatedPlc | None", hide_id: str, species: str
+    cell: "SimulatedCell", client: "Client", plc: "SimulatedPlc | None", hide_id: str, species: str, flag: str = ""
 ) -> tuple[str, ...]:
-    print(f"{hide_id}:", end="", flush=True)
+    """`flag` is the goal's store_only or locate, if either is to be set."""
+    print(f"{hide_id or 'no id'}:", end="", flush=True)
     start = time.monotonic()
-    goal = {"hide_id": hide_id, "lot": LOT, "recipe": RECIPE, "expected_species": species}
+    goal: dict[str, Any] = {"hide_id": hide_id, "lot": LOT, "recipe": RECIPE, "expected_species": species}
+    goal |= {flag: True} if flag else {}
     if plc:
-        result = _by_plc(plc, client, hide_id)
+        result = _by_plc(plc, client, hide_id, flag)
     else:
         result = client.inspect(lambda stage: print("", stage, end="", flush=True), **goal)
     seconds, outcome = time.monotonic() - start, result.outcome
     causes = filter(None, [outcome.failure.text, *(reason.text for reason in outcome.reasons)])
     print(f" -> {outcome.state}", *causes, sep="\n  ", flush=True)
-    return hide_id, outcome.state, *_findings(cell, result), f"{seconds:.1f}"
+    findings = _findings(cell, result)
+    return result.hide_map.capture.hide_id or hide_id, outcome.state, *findings, f"{seconds:.1f}"
 
 
-def _by_plc(plc: "SimulatedPlc", client: "Client", hide_id: str) -> "Inspect.Result":
+def _by_plc(plc: "SimulatedPlc", client: "Client", hide_id: str, flag: str) -> "Inspect.Result":
     """Prints the states that the PLC sees. The map comes from the store, as a PLC gets none."""
     from ladi_ros.action import Inspect
     from ladi_ros.msg import Outcome
     from ladi_ros.srv import GetHide, ListHides
 
-    if (answer := plc.start(client.wait, hide_id, LOT, RECIPE)) != answer.ACCEPTED:
+    if (answer := plc.start(client.wait, hide_id, LOT, RECIPE, flag)) != answer.ACCEPTED:
         raise LadiError(f"the PLC's start was {answer.name.lower()}; see the log of plc_interface")
     state = ""
     while state in ("", "busy", "table_free"):
         state = client.wait(lambda seen=state: plc["state"] != seen and plc["state"], "the PLC", 600)  # type: ignore[misc]
         print("", state, end="", flush=True)
+    hide_id = plc["result_hide_id"]
     hides = client.call(ListHides, "list_hides", text=hide_id).hides
     hide = next((hide for hide in hides if hide.capture.hide_id == hide_id), None)
     found = client.call(GetHide, "get_hide", capture_id=hide.capture.id) if hide else GetHide.Response()
@@ -127,14 +139,20 @@ def _by_plc(plc: "SimulatedPlc", client: "Client", hide_id: str) -> "Inspect.Res
 
 
 def _findings(cell: "SimulatedCell", result: "Inspect.Result") -> tuple[str, ...]:
+    from ladi_ros.export.sheet import move_in_words
     from ladi_ros.ros.messages import hide_map_from_message
+    from ladi_ros.simulation.relaying import laid_again
     from ladi_ros.simulation.scoring import score
 
     found = result.hide_map
-    if not found.outline.points:
+    if not found.outline.points or (found.capture.locate and not found.location):
         return ("-",) * 4
-    truth = cell.hide(found.capture.hide_id).truth
-    caught = len(truth.marks) - len(score(hide_map_from_message(found), truth).lost)
+    hide, hide_map = cell.hide(found.capture.hide_id), hide_map_from_message(found)
+    if hide_map.location:
+        print(f"  found {found.capture.hide_id}: {move_in_words(hide_map.location)}", flush=True)
+        hide = laid_again(hide)[0]
+    truth = hide.truth
+    caught = len(truth.marks) - len(score(hide_map, truth).lost)
     return f"{found.usable_area:.3f}", str(len(found.defects)), str(len(found.holes)), f"{caught} of {len(truth.marks)}"
 
 

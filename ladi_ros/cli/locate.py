@@ -32,6 +32,6 @@ def run(args: argparse.Namespace) -> int:
 
     def carry_over(seen: HideMap) -> tuple[HideMap, dict[str, Any]]:
         located = locate(stored, seen, args.max_stretch_mm, unedited, graded=args.recipe is not None)
-        return located.hide_map, {"located": located.entry()}
+        return located.hide_map, {"located": None}  # unless the map has a location
 
     return inspect_all("locate", args, carry_over, also_read=[path for path in (args.map, args.unedited) if path])

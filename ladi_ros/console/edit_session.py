@@ -7,7 +7,8 @@ from dataclasses import replace
 from ladi_ros.hide import HideMap
 from ladi_ros.ros.console_client import ConsoleClient, Hide, HideDetails
 from ladi_ros.store.recall import UNCONFIRMED
-from ladi_ros.store.record import DELIVERED, FILED, HELD
+from ladi_ros.store.record import DELIVERED, FILED, HELD, STORED
+from ladi_ros.store.reinspection import shows_the_hide
 
 
 class EditSession:
@@ -28,8 +29,8 @@ class EditSession:
     @property
     def can_edit(self) -> bool:
         """Not while the cutter could take, or may have taken, a map that is half corrected."""
-        at_rest = self.details.hide.state in (HELD, FILED, DELIVERED) and not self.unconfirmed
-        return at_rest and self.hide_map.outline is not None and not self.details.inspected_again
+        at_rest = self.details.hide.state in (HELD, STORED, FILED, DELIVERED) and not self.unconfirmed
+        return at_rest and shows_the_hide(self.details.hide, self.hide_map) and not self.details.inspected_again
 
     @property
     def can_undo(self) -> bool:

@@ -16,6 +16,7 @@ from ladi_ros.console.widgets import (
     ask,
     box,
     button,
+    move,
     say,
     sentence,
     status,
@@ -30,13 +31,15 @@ from ladi_ros.store.record import (
     FAILED,
     FILED,
     HELD,
+    LOCATED,
     MAYBE_THIS_MAP,
     NOTHING,
     PENDING,
     SENDING,
+    STORED,
     Kind,
 )
-from ladi_ros.store.reinspection import ALREADY_SENT
+from ladi_ros.store.reinspection import ALREADY_SENT, shows_the_hide
 
 DROP = "drop_correction"
 DECISIONS = {  # its button, its icon, its question, and what follows
@@ -121,13 +124,17 @@ class HideScreen(ui.element, default_classes="screen split"):
             ui.label("This outline may not be the hide's, so it cannot be released. Inspect it again.").classes(
                 "reason"
             )
+        if hide.state == LOCATED:
+            ui.label("Its map has gone to the cutting table. Make any change to the located hide there.")
         if hide.state in (FAILED, PENDING):
             ui.label(sentence(hide.note))
         if hide.correction_unsent and not session.details.inspected_again:
             ui.label("The cutter has the earlier zones. Press Send again to give it these.").classes("reason")
         elif warning := _cutter_warning(session):
             ui.label(warning).classes("reason")
-        if hide_map.outline:
+        if hide_map.location:
+            move(hide_map.location)
+        if shows_the_hide(hide, hide_map):
             areas(hide_map)
         if session.details.hide_map:
             with box("buttons"):
@@ -151,6 +158,8 @@ class HideScreen(ui.element, default_classes="screen split"):
                 await session.settled()
                 seen, (yes, _, question, detail) = session.details.hide, DECISIONS[service]
                 warnings, tone = _warnings(session) * (service in SENDS), "primary"
+                if service == "release_hide" and seen.store_only:
+                    detail = "It is stored with the zones that you see, and goes to the cutter when it is located."
                 if service == "reject_hide":
                     tone = "bad"
                     if seen.cutter != NOTHING:
@@ -168,11 +177,16 @@ class HideScreen(ui.element, default_classes="screen split"):
                 self._deciding = False
 
 
+def _is_sendable(session: EditSession) -> bool:
+    details, hide_map = session.details, session.hide_map
+    return shows_the_hide(details.hide, hide_map) and not (hide_map.outline_in_doubt or details.inspected_again)
+
+
 def _decisions(session: EditSession) -> list[str]:
-    hide, sendable = session.details.hide, not session.hide_map.outline_in_doubt and not session.details.inspected_again
+    hide, sendable = session.details.hide, _is_sendable(session)
     if hide.state in (HELD, FILED):
         return ["confirm_hide"] * session.unconfirmed + ["reject_hide"] + ["release_hide"] * sendable
-    if hide.state == PENDING:
+    if hide.state in (PENDING, STORED):
         return ["reject_hide"] + ["cutter_ready"] * hide.needs_ready
     return ([DROP] * hide.correction_unsent + ["redeliver_hide"]) * (hide.state == DELIVERED and sendable)
 
@@ -180,7 +194,7 @@ def _decisions(session: EditSession) -> list[str]:
 def _advised(session: EditSession) -> str:
     """The decision that stands out, if any does."""
     hide = session.details.hide
-    if session.details.inspected_again or session.hide_map.outline_in_doubt:
+    if not _is_sendable(session):
         return "reject_hide"
     if {reason.code for reason in session.hide_map.reasons} - SETTLED_BY_LOOKING:
         return ""
@@ -190,7 +204,7 @@ def _advised(session: EditSession) -> str:
 def _cutter_warning(session: EditSession) -> str:
     """Unless the hide's state or one of its reasons says so already."""
     hide, codes = session.details.hide, {reason.code for reason in session.hide_map.reasons}
-    is_said = hide.state in (DELIVERED, SENDING) or session.unconfirmed or ALREADY_SENT.code in codes
+    is_said = hide.state in (DELIVERED, SENDING, LOCATED) or session.unconfirmed or ALREADY_SENT.code in codes
     return "" if is_said else CUTTER_MAY_HAVE.get(hide.cutter, "")
 
 

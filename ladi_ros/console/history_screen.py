@@ -13,7 +13,7 @@ from ladi_ros.console.widgets import STATES, box, button, choice, counted, field
 from ladi_ros.ros.console_client import ConsoleClient, Hide
 from ladi_ros.store.record import FAILED, Search
 
-ROWS, PLOTTED = 30, 5000
+ROWS = 30
 LAST_SECOND = 2**31 - 1  # that a ROS time can hold
 TEXT = {"color": "#c3ccd8", "fontSize": 15}
 
@@ -69,10 +69,10 @@ class HistoryScreen(ui.element, default_classes="screen history"):
         if self._listed != (hides, total):
             self._listed = hides, total
             self._list(hides, offset, total)
-        plotted, total = await run.io_bound(self._cell.search, replace(search, counted=True, limit=PLOTTED))
-        name, periods = trend(plotted)
+        totals = await run.io_bound(self._cell.totals, search)
+        name, periods = trend(totals)
         usable, holds = sum(period.usable_m2 for period in periods), sum(period.holds for period in periods)
-        which = counted(total, "hide") if total == len(plotted) else f"Newest {len(plotted)} of {total} hides"
+        which = counted(sum(total.hides for total in totals), "hide")
         self._summary.set_text(f"{which} · {usable:.1f} m² passed · {counted(holds, 'hold')}")
         with self._chart.clear():
             ui.echart(_chart(name, periods), renderer="svg")

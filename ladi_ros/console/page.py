@@ -8,13 +8,13 @@ from nicegui import ui
 from ladi_ros.console.hide_screen import HideScreen
 from ladi_ros.console.history_screen import HistoryScreen
 from ladi_ros.console.review_screen import ReviewScreen
-from ladi_ros.console.run_screen import RunScreen
+from ladi_ros.console.run_screen import LocateScreen, RunScreen
 from ladi_ros.console.shared_state import SharedState
 from ladi_ros.console.teach_screen import TeachScreen
 from ladi_ros.console.widgets import box, button, press, say, watch
 
 STYLE, SCANNER = Path(__file__).with_name("style.css"), Path(__file__).with_name("scanner.js")
-TABS = {"Run": "play_arrow", "Review": "front_hand", "Teach": "brush", "History": "history"}
+TABS = {"Run": "play_arrow", "Locate": "my_location", "Review": "front_hand", "Teach": "brush", "History": "history"}
 AWAY = "The cell is not answering. This page will carry on by itself when it is back."
 
 
@@ -31,11 +31,11 @@ class Page:
                 waiting = ui.label().classes("count")
             self._lamp = ui.label().classes("lamp")
         self._faults = box("faults").props("role=alert")
-        self._run = RunScreen(shared, self._open)
+        self._goals = {"Run": RunScreen(shared, self._open), "Locate": LocateScreen(shared, self._open)}
         self._teach = TeachScreen(shared)
         self._hide = HideScreen(shared.cell, lambda: self._show(self._tab), self._teach_from)
         review, history = ReviewScreen(shared.cell, self._open, waiting), HistoryScreen(shared.cell, self._open)
-        self._screens = {"Run": self._run, "Review": review, "Teach": self._teach, "History": history}
+        self._screens = {**self._goals, "Review": review, "Teach": self._teach, "History": history}
         self._show("Run")
         self._show_health()
         watch(self._health.faults, self._show_health)
@@ -46,8 +46,8 @@ class Page:
             screen.set_visibility(name == tab and not hide_open)
             press(name == tab, self._tabs[name])
         self._hide.set_visibility(hide_open)
-        if self._run.visible:
-            self._run.await_scan()
+        if tab in self._goals and not hide_open:
+            self._goals[tab].await_scan()
 
     async def _open(self, capture_id: str) -> None:
         if await self._hide.open(capture_id):

@@ -1,161 +1,42 @@
-"""Run: name the hide, press the button, and see what became of it."""
+"""Run inspects the hide on the table. Locate finds a stored one there."""
 
-from collections.abc import Callable
+from ladi_ros.console.goal_screen import GoalScreen
+from ladi_ros.console.widgets import choice, field, watch
+from ladi_ros.ros.console_client import Hide
+from ladi_ros.store.record import trimmed
 
-from nicegui import run, ui
-
-from ladi_ros.console.shared_state import Run, SharedState
-from ladi_ros.console.viewer import Viewer
-from ladi_ros.console.widgets import areas, box, button, choice, field, say, sentence, status, telling, watch
-from ladi_ros.ros.console_client import HideDetails
-from ladi_ros.store.record import HELD, Search, trimmed
-
-UNTAUGHT = {"": "None (any mark is grade 1)"}
-STAGES = {
-    "lighting": "Switching on the lights",
-    "camera": "Taking the picture",
-    "preprocessing": "Straightening the picture",
-    "segmentation": "Finding the marks",
-    "postprocessing": "Drawing the zones",
-    "species": "Checking the species",
-    "delivery": "Handing over",
-}
+AFTERWARDS = {"": "Send it to the cutter", "store": "Store it for later"}
 
 
-class RunScreen(ui.element, default_classes="screen split"):
-    def __init__(self, shared: SharedState, on_open: Callable[[str], object]) -> None:
-        super().__init__()
-        self._shared, self._cell, self._on_open = shared, shared.cell, on_open
-        self._shown: HideDetails | None = None
-        self._started, self._primed = False, False
-        with self:
-            with box("stage"):
-                self._viewer = Viewer()
-                self._message = box("message")
-                self._result = box("result")
-            with box("panel"):
-                self._hide_id = field("Hide id", placeholder="Scan or type").classes("large hide-id")  # see scanner.js
-                self._lot = field("Lot")
-                self._recipe = choice("Recipe", dict(UNTAUGHT)).on("popup-show", self._list_recipes)
-                self._lot.on("keydown.enter", self.await_scan)
-                self._recipe.on("popup-hide", self._picked)
-                self._inspect = button("Inspect", "photo_camera", self._start, "primary huge")
-                self._stop = button("Stop", "stop", lambda: shared.stop.set(), "last")
-            self._show_run()
-            watch(lambda: shared.recipe, self._follow_choice)
-            watch(lambda: shared.run, self._show_run)
-            watch(lambda: (shared.run and shared.run.capture_id, self._cell.news()), self._show_result)
-            watch(self._cell.health.alive, self._enable)  # apart, since _prepare can wait long for a node
-            watch(self._cell.health.alive, self._prepare)
+class RunScreen(GoalScreen):
+    locates, busy_word = False, "Inspecting"
+    id_words, start_words = ("Hide id", "Scan or type"), ("Inspect", "photo_camera")
+    idle_words = "qr_code_scanner", "Lay a hide flat on the table", "Scan its id, step back, and press Inspect."
 
-    def await_scan(self) -> None:
-        self._hide_id.run_method("focus")
-        self._hide_id.run_method("select")
+    def _add_fields(self) -> None:
+        self._lot = field("Lot").on("keydown.enter", self.await_scan)
+        self._afterwards = choice("Afterwards", AFTERWARDS).on("popup-hide", self.await_scan)
+        watch(lambda: self._shared.recipe, self._follow_choice)
+
+    def _job(self) -> dict[str, object]:
+        return {"lot": trimmed(self._lot.value or ""), "store_only": bool(self._afterwards.value)}
+
+    def _go_on_from(self, latest: Hide) -> None:
+        super()._go_on_from(latest)
+        self._lot.value = self._lot.value or latest.lot
+        self._afterwards.value = self._afterwards.value or "store" * latest.store_only
+        self._follow_choice()
 
     def _picked(self) -> None:
         self._shared.recipe = self._recipe.value
-        self.await_scan()
+        super()._picked()
 
     def _follow_choice(self) -> None:
         if self._shared.recipe is not None:
             self._show_recipe(self._shared.recipe)
 
-    def _show_recipe(self, name: str) -> None:
-        self._recipe.set_options({**self._recipe.options, name: name or UNTAUGHT[""]}, value=name)  # type: ignore[dict-item]
 
-    async def _prepare(self) -> None:
-        """A new page goes on with the lot of the latest hide, and with its recipe unless another has been chosen."""
-        if not self._primed:
-            hides, _ = await run.io_bound(self._cell.search, Search(limit=1))
-            if hides:
-                self._lot.value = self._lot.value or hides[0].lot
-                self._show_recipe(self._recipe.value or hides[0].recipe)
-            self._follow_choice()
-            self._primed = True
-            self._enable()
-        await self._fill_recipes()
-
-    async def _list_recipes(self) -> None:
-        with telling():
-            await self._fill_recipes()
-
-    async def _fill_recipes(self) -> None:
-        # A chosen recipe that has gone stays chosen, so that the hide fails by name and is not inspected untaught.
-        names = [*await run.io_bound(self._cell.recipes), self._recipe.value]
-        if (options := UNTAUGHT | {name: name for name in names if name}) != self._recipe.options:
-            self._recipe.set_options(options)
-
-    def _enable(self) -> None:
-        busy = bool(self._shared.run and self._shared.run.under_way)
-        self._inspect.set_enabled(self._primed and not busy and self._cell.health.is_alive("cell"))
-        self._stop.classes(replace="last" if busy else "last invisible")  # its place is kept free of Inspect
-
-    def _start(self) -> None:
-        # The id is cleared when a hide is done, so this also keeps a second tap from making a second job of it.
-        if hide_id := trimmed(self._hide_id.value or ""):
-            self._started = True
-            self._shared.start(hide_id, trimmed(self._lot.value or ""), self._recipe.value)
-            self._show_run()
-        else:
-            say("Scan or type the hide id first.", "warn")
-        self.await_scan()
-
-    def _show_run(self) -> None:
-        now = self._shared.run
-        self._enable()
-        if not (now and self._shown and self._shown.hide.capture_id == now.capture_id):
-            self._shown = None  # the last hide's result must never pass for this one's
-            self._result.clear()
-            self._viewer.set_visibility(False)
-            with self._message.clear():
-                _tell(now)
-        if now and not now.under_way and self._started:
-            self._started = False
-            if now.capture_id and trimmed(self._hide_id.value or "") == now.hide_id:
-                self._hide_id.value = ""
-
-    async def _show_result(self) -> None:
-        if not (now := self._shared.run) or not now.capture_id:
-            return
-        details = await run.io_bound(self._cell.details, now.capture_id)
-        if now != self._shared.run or details == self._shown:
-            return
-        self._shown, hide, hide_map = details, details.hide, details.hide_map
-        self._message.clear()
-        self._viewer.set_visibility(True)
-        self._viewer.show_picture(hide.capture_id)
-        self._viewer.show_map(hide_map)
-        with self._result.clear():
-            with box("who"):
-                status(hide)
-                ui.label(hide.name).classes("name")
-            if hide_map and hide_map.outline:
-                areas(hide_map)
-            if hide.state == HELD or hide.correction_unsent:
-                button("Review it", "front_hand", lambda: self._on_open(hide.capture_id), "warn")
-            elif hide.needs_ready:
-                button("Send it", "send", lambda: self._on_open(hide.capture_id), "warn")
-            else:
-                button("Open", "open_in_full", lambda: self._on_open(hide.capture_id))
-            if hide_map and hide_map.reasons:
-                ui.label(" ".join(dict.fromkeys(reason.text for reason in hide_map.reasons))).classes("reason")
-
-
-def _tell(now: Run | None) -> None:
-    if now is None:
-        ui.icon("qr_code_scanner")
-        ui.label("Lay a hide flat on the table").classes("title")
-        ui.label("Scan its id, step back, and press Inspect.")
-    elif now.failure:
-        ui.icon("error").classes("bad")
-        ui.label(f"No result for {now.hide_id or 'this hide'}").classes("title")
-        ui.label(sentence(now.failure))
-    else:
-        ui.label(f"Inspecting {now.hide_id}").classes("title")
-        stages = [stage for stage in STAGES if stage != "species" or stage == now.stage]
-        current = stages.index(now.stage) if now.under_way else len(stages)
-        with box("stages"):
-            for index, stage in enumerate(stages):
-                with box("line" + (" now" if index == current else " done" if index < current else "")):
-                    ui.spinner() if index == current else ui.icon("check" if index < current else "more_horiz")
-                    ui.label(STAGES[stage])
+class LocateScreen(GoalScreen):
+    locates, busy_word = True, "Locating"
+    id_words, start_words = ("Stored id", "If you have it"), ("Find it", "my_location")
+    idle_words = "my_location", "Lay a stored hide flat on the table", "Scan any id, step back, and press Find it."

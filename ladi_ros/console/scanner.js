@@ -6,9 +6,14 @@
   const SHORTEST_BURST = 4;
   let last = -Infinity;
   let scanning = false; // keys are being carried to the id from elsewhere
+  let typingUntil = 0;
+  let carried = null; // those keys, the field that has them, and what that held before
   let burst = null; // the latest run of quick keys in another field, and what that held before
 
-  const idField = () => document.querySelector(".hide-id input");
+  const idField = () => {
+    const fields = [...document.querySelectorAll(".hide-id input")]; // Run's, then Locate's
+    return fields.find((field) => field.offsetParent) ?? fields[0];
+  };
   const isText = (element) => element.matches?.("input:not([readonly]), textarea") && !element.closest(".q-select");
 
   function write(field, text) {
@@ -50,22 +55,34 @@
     if (!field || !(printable || ends)) return false;
     const gap = event.timeStamp - last;
     last = event.timeStamp;
+    typingUntil = printable ? performance.now() + NEW_SCAN_MS : 0;
     scanning &&= gap < NEW_SCAN_MS;
-    if (target === field) {
+    if (target === field && !(scanning && gap < PAUSE_MS)) {
+      scanning = false;
       if (key === "Tab" && gap > PAUSE_MS) return false;
       if (ends) field.select(); // the next scan replaces this one
       return ends;
     }
-    if (isText(target)) return inAnotherField(event, field, gap, ends);
+    if (isText(target) && target !== field) return inAnotherField(event, field, gap, ends);
     if (!scanning && (key === "Tab" || key === " ")) return false; // a keyboard can still reach and press buttons
     if (printable) {
-      write(field, (scanning ? field.value : "") + key);
+      // A tab can open in the middle of a scan, which then goes whole to its id.
+      const text = (scanning ? carried.text : "") + key;
+      if (scanning && carried.field !== field) write(carried.field, carried.before);
+      if (!scanning || carried.field !== field) carried = { field, before: field.value };
+      write(field, (carried.text = text));
       scanning = true;
     } else if (scanning) {
       finish(field);
     }
     return true;
   }
+
+  // Selecting the id in the middle of a scan would lose its first keys.
+  window.awaitScan = () =>
+    setTimeout(() => {
+      if (performance.now() > typingUntil && idField()?.offsetParent) finish(idField());
+    });
 
   const taken = new Set();
   const swallow = (event) => (event.preventDefault(), event.stopImmediatePropagation());

@@ -15,6 +15,7 @@ class Run:
     """One press of the button. It ends with a capture or a failure."""
 
     hide_id: str
+    locates: bool = False
     stage: str = "lighting"
     capture_id: str = ""
     failure: str = ""
@@ -29,16 +30,16 @@ class SharedState:
         self.cell = cell
         self.run: Run | None = None
         self.stop = threading.Event()
-        self.recipe: str | None = None  # one that has been chosen since the latest hide
+        self.recipe: str | None = None  # one that has been chosen for Run since the latest hide
         self.unsaved: Lesson | None = None  # a page that is loaded anew goes on with it
         self.lessons: WeakValueDictionary[str, Lesson] = WeakValueDictionary()  # each lives as long as its page
 
-    def start(self, hide_id: str, lot: str, recipe: str) -> None:
-        """Inspect in the background, so that closing or reloading a page does not lose the result."""
+    def start(self, hide_id: str, recipe: str, locate: bool, **fields: object) -> None:
+        """Send a goal in the background, so that closing or reloading a page does not lose the result."""
         if self.run and self.run.under_way:
             return
-        self.run, self.stop = Run(hide_id), threading.Event()
-        threading.Thread(target=self._inspect, args=(self.run, lot, recipe), daemon=True).start()
+        self.run, self.stop = Run(hide_id, locate), threading.Event()
+        threading.Thread(target=self._inspect, args=(self.run, recipe, fields), daemon=True).start()
 
     def picture(self, key: str) -> Picture:
         """A lesson's picture, or else that of the stored hide with this capture id."""
@@ -47,7 +48,7 @@ class SharedState:
             return Picture(photo_jpeg(lesson.image), lesson.placement, (width, height))
         return self.cell.picture(key, "jpeg")
 
-    def _inspect(self, run: Run, lot: str, recipe: str) -> None:
+    def _inspect(self, run: Run, recipe: str, fields: dict[str, object]) -> None:
         ending, ended = threading.Lock(), replace(run, failure="The console failed. Look the hide up in History.")
         over = False
 
@@ -57,9 +58,9 @@ class SharedState:
                     self.run = replace(run, stage=stage)
 
         try:
-            capture_id = self.cell.inspect(on_stage, self.stop, hide_id=run.hide_id, lot=lot, recipe=recipe)
-            ended = replace(run, capture_id=capture_id)
-            self.recipe = None if self.recipe == recipe else self.recipe
+            goal = {"hide_id": run.hide_id, "recipe": recipe, "locate": run.locates, **fields}
+            ended = replace(run, capture_id=self.cell.inspect(on_stage, self.stop, **goal))
+            self.recipe = None if self.recipe == recipe and not run.locates else self.recipe
         except LadiError as error:
             ended = replace(run, failure=str(error))
         finally:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
-from ladi_ros.store.record import Record
+from ladi_ros.store.record import Total
 
 HOUR, DAY, WEEK = timedelta(hours=1), timedelta(days=1), timedelta(weeks=1)
 
@@ -16,11 +16,11 @@ class Period:
     holds: int = 0
 
 
-def trend(records: Sequence[Record]) -> tuple[str, list[Period]]:
-    """The name of a period that suits the records' span, and every such period from the first to the last."""
-    if not records:
+def trend(totals: Sequence[Total]) -> tuple[str, list[Period]]:
+    """The name of a period that suits the totals' span, and every such period from the first to the last."""
+    if not totals:
         return "day", []
-    times = [datetime.fromtimestamp(record.time) for record in records]
+    times = [datetime.fromtimestamp(total.start) for total in totals]
     first, span = min(times), max(times) - min(times)
     if span < 2 * DAY:
         name, step, form, start = "hour", HOUR, "%a %H:%M", first.replace(minute=0, second=0, microsecond=0)
@@ -28,8 +28,8 @@ def trend(records: Sequence[Record]) -> tuple[str, list[Period]]:
         name, step, form = ("day", DAY, "%d %b") if span < 90 * DAY else ("week", WEEK, "%d %b %Y")
         start = datetime.combine(first, datetime.min.time()) - (first.weekday() * DAY if step == WEEK else 0 * DAY)
     periods = [Period(f"{start + index * step:{form}}") for index in range((max(times) - start) // step + 1)]
-    for time, record in zip(times, records, strict=True):
+    for time, total in zip(times, totals, strict=True):
         period = periods[(time - start) // step]
-        period.usable_m2 += record.passed_mm2 / 1e6
-        period.holds += record.was_held
+        period.usable_m2 += total.passed_mm2 / 1e6
+        period.holds += total.holds
     return name, periods

@@ -6,7 +6,7 @@ from typing import Any
 import shapely
 from nicegui import ui
 
-from ladi_ros.console.widgets import button
+from ladi_ros.console.widgets import STORED_OUTLINE, button
 from ladi_ros.export import style
 from ladi_ros.hide import HideMap, Zone
 
@@ -32,7 +32,8 @@ class Viewer(ui.element, component="viewer.js", dependencies=["painter.js"]):
 
     def show_map(self, hide_map: HideMap | None, selected: Zone | None = None) -> None:
         hide_map = hide_map or HideMap(None)
-        shapes = [_shape(hide_map.outline, style.OUTLINE)] if hide_map.outline else []
+        shapes = [_shape(hide_map.location.stored_outline, STORED_OUTLINE, dashed=True)] if hide_map.location else []
+        shapes += [_shape(hide_map.outline, style.OUTLINE)] if hide_map.outline else []
         shapes += [_shape(hole, style.HOLE) for hole in hide_map.holes]
         around = (suspect.shape.buffer(SUSPECT_CLEARANCE_MM, 4) for suspect in hide_map.suspects)
         shapes += [_shape(shape, style.SUSPECT, dashed=True, tag="!") for shape in around]

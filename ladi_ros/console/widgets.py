@@ -10,18 +10,21 @@ from nicegui import ui
 
 from ladi_ros.errors import LadiError
 from ladi_ros.export.sheet import MM2_PER_FT2, MM2_PER_M2
-from ladi_ros.export.style import grade_colour, grade_hatch
-from ladi_ros.hide import HideMap
+from ladi_ros.export.style import OUTLINE, grade_colour, grade_hatch
+from ladi_ros.hide import HideMap, Location
 from ladi_ros.ros.console_client import Hide
 from ladi_ros.store import record
 
 WATCH_S, RETRY_S = 0.15, 2.0
 SECOND_TAP_S = 0.6
+STORED_OUTLINE = (255, 90, 255)
 STATES = {  # its name, its icon and its tone
     record.HELD: ("Held", "front_hand", "warn"),
     record.DELIVERED: ("Sent to the cutter", "check_circle", "good"),
     record.PENDING: ("Waiting for the cutter", "schedule", "calm"),
     record.SENDING: ("Being sent", "send", "calm"),
+    record.STORED: ("Stored for later", "inventory_2", "calm"),
+    record.LOCATED: ("Located for cutting", "my_location", "good"),
     record.FILED: ("Saved, not sent", "folder", "calm"),
     record.REJECTED: ("Rejected", "block", "bad"),
     record.FAILED: ("Not inspected", "error", "bad"),
@@ -150,6 +153,15 @@ def areas(hide_map: HideMap) -> None:
         ui.label(counted(len(hide_map.holes), "hole") + ("" if hide_map.zones else ", no zones"))
         if hide_map.suspects:
             ui.label(counted(len(hide_map.suspects), "unmarked suspect")).classes("warn")
+
+
+def move(location: Location) -> None:
+    with box("move"):
+        ui.label(f"Turned {location.turn_deg:.0f}°, stretched by {location.stretch_mm:.1f} mm")
+        for name, colour, line in (("Rim as stored", STORED_OUTLINE, "dashed"), ("Rim now", OUTLINE, "solid")):
+            with box("line"):
+                box("rim").style(f"border-top: 3px {line} #{bytes(colour).hex()}")
+                ui.label(name)
 
 
 def counted(number: int, thing: str) -> str:

@@ -9,7 +9,7 @@ import shapely
 from shapely.errors import ShapelyError
 
 from ladi_ros.errors import LadiError
-from ladi_ros.hide import HideMap, Reason, Suspect, Zone
+from ladi_ros.hide import HideMap, Location, Reason, Suspect, Zone
 
 FORMAT, VERSION = "ladi_ros hide map", 1
 
@@ -20,6 +20,7 @@ def to_json(hide_map: HideMap, **extras: Any) -> str:
         "format": FORMAT,
         "format_version": VERSION,
         **extras,
+        **(_location_entries(hide_map.location) if hide_map.location else {}),
         "status": hide_map.status,
         "reasons": [
             {"code": reason.code, "text": reason.text, "place": _place(reason.at)} for reason in hide_map.reasons
@@ -63,6 +64,7 @@ def from_json(text: str | bytes) -> HideMap:
             suspects=tuple(
                 Suspect(_polygon(item["shape"]), float(item["score"])) for item in document.get("suspects", ())
             ),
+            location=_location(document["located"], document["located_from"]) if "located_from" in document else None,
         )
     except KeyError as error:
         raise LadiError(f"not a hide map: it lacks {error}") from error
@@ -87,6 +89,19 @@ def read_json(path: Path) -> HideMap:
         return from_json(path.read_bytes())
     except LadiError as error:
         raise LadiError(f"{path}: {error}") from error
+
+
+def _location_entries(location: Location) -> dict[str, Any]:
+    return {
+        "located": {"turn_deg": location.turn_deg, "shift_mm": location.shift_mm, "stretch_mm": location.stretch_mm},
+        "located_from": {"capture_id": location.stored_capture_id, "outline": _geojson(location.stored_outline)},
+    }
+
+
+def _location(move: dict[str, Any], source: dict[str, Any]) -> Location:
+    x, y = map(float, move["shift_mm"])
+    outline = _polygon(source["outline"])
+    return Location(float(move["turn_deg"]), (x, y), float(move["stretch_mm"]), outline, str(source["capture_id"]))
 
 
 def _place(point: Any) -> tuple[float, float] | None:

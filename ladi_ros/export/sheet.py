@@ -10,7 +10,7 @@ import shapely
 from ladi_ros.export.overlay import draw_overlay
 from ladi_ros.export.pictures import photo_jpeg
 from ladi_ros.export.style import HOLE, Colour, grade_colour, grade_hatch
-from ladi_ros.hide import HideMap, Placement
+from ladi_ros.hide import HideMap, Location, Placement
 
 MM2_PER_M2, MM2_PER_FT2 = 1e6, 304.8**2
 STYLE = """
@@ -63,6 +63,11 @@ def sheet_html(
 {_defects(hide_map)}
 </body></html>
 """
+
+
+def move_in_words(location: Location) -> str:
+    x, y = location.shift_mm
+    return f"turned {location.turn_deg:.2f}°, shifted {x:.1f}, {y:.1f} mm, stretched up to {location.stretch_mm:.1f} mm"
 
 
 def _areas(hide_map: HideMap) -> str:

@@ -2,12 +2,13 @@
 
 from collections.abc import Callable, Hashable, Mapping
 from dataclasses import dataclass, replace
-from typing import Any, TypeVar
+from typing import TypeVar
 
 import numpy as np
 import shapely
 
-from ladi_ros.hide import HideMap, Reason
+from ladi_ros.contours.shapes import on_grid
+from ladi_ros.hide import HideMap, Location, Reason, Zone
 from ladi_ros.locating import holds
 from ladi_ros.locating.carrying import carry
 from ladi_ros.locating.finding import find
@@ -19,6 +20,7 @@ __all__ = ["MAX_STRETCH_MM", "Located", "Move", "locate", "recognise", "signatur
 
 MAX_STRETCH_MM = 15.0
 MOST_CANDIDATES = 8  # stored hides that are looked at closely
+RIM_TOLERANCE_MM = 0.1  # of the stored outline in a location, which is only looked at
 Key = TypeVar("Key", bound=Hashable)
 
 
@@ -27,19 +29,16 @@ class Located:
     """With no `move` the hide was not found: its map is held, and has only what the new picture shows."""
 
     hide_map: HideMap
-    move: Move | None = None
-    stretch_mm: float | None = None  # the most that the leather departs from the move
-    stored_outline: shapely.Polygon | None = None  # after the move alone, to show beside the new one
 
-    def entry(self) -> dict[str, Any] | None:
-        """As `located` in a hide map's JSON."""
-        if self.move is None or self.stretch_mm is None:
-            return None
-        return {
-            "turn_deg": round(self.move.turn_deg, 4),
-            "shift_mm": [round(part, 3) for part in self.move.shift_mm],
-            "stretch_mm": round(self.stretch_mm, 2),
-        }
+    @property
+    def move(self) -> Move | None:
+        location = self.hide_map.location
+        return Move(location.turn_deg, location.shift_mm) if location else None
+
+    @property
+    def stretch_mm(self) -> float | None:
+        """The most that the leather departs from the move."""
+        return self.hide_map.location.stretch_mm if self.hide_map.location else None
 
 
 def locate(
@@ -52,24 +51,32 @@ def locate(
     """The stored map where the hide now lies. `seen` is the inspection of the new picture, in its own coordinates.
 
     `unedited` is the stored map before review. With it, ink whose zone the operator deleted or redrew stays as they
-    left it; without it, such ink counts as a new mark. The reasons of both maps hold the result.
+    left it; without it, such ink counts as a new mark. Leather that review cut from the outline, or made a hole, is
+    still there, and becomes a zone. The reasons of both maps hold the result.
 
     A mark that is now of a worse grade takes that grade. Clear `graded` if `seen` was read without a recipe, as its
     marks are then all grade 1, whatever their pen.
     """
-    stored, seen = _without_empty_shapes(stored), _without_empty_shapes(seen)
+    stored, seen = _without_empty_shapes(_as_photographed(stored, unedited)), _without_empty_shapes(seen)
     found = find(stored, seen)
     if isinstance(found, Reason):
         own = [] if seen.outline is None and seen.reasons else [found]  # an empty table is not another hide
         return Located(replace(seen, reasons=(*own, *seen.reasons, *(replace(one, at=None) for one in stored.reasons))))
     earlier = [replace(one, at=one.at and holds.place(found(np.array([one.at]))[0])) for one in stored.reasons]
+    location = Location(
+        round(found.move.turn_deg, 4),
+        (round(found.move.shift_mm[0], 3), round(found.move.shift_mm[1], 3)),
+        round(found.most_stretched[0], 2),
+        shapely.transform(found.outline.simplify(RIM_TOLERANCE_MM), lambda points: found.move(points).round(3)),
+    )
     hide_map = replace(
         seen,
         zones=carry(stored, seen, found, unedited, graded),
         reasons=(*holds.changes(stored, seen, found, max_stretch_mm), *seen.reasons, *earlier),
         species=stored.species or seen.species,
+        location=location,
     )
-    return Located(hide_map, found.move, found.most_stretched[0], shapely.transform(found.outline, found.move))
+    return Located(hide_map)
 
 
 def recognise(seen: HideMap, signatures: Mapping[Key, bytes], load: Callable[[Key], HideMap]) -> Key | Reason:
@@ -92,6 +99,17 @@ def recognise(seen: HideMap, signatures: Mapping[Key, bytes], load: Callable[[Ke
     # A twin could be among those that were not looked at.
     unseen_twin = len(likely) > MOST_CANDIDATES and apart[likely[MOST_CANDIDATES]] < MAX_STRETCH_MM / 2
     return holds.reason("several_hides") if len(fitting) > 1 or unseen_twin else fitting[0]
+
+
+def _as_photographed(stored: HideMap, unedited: HideMap | None) -> HideMap:
+    """With the rim and holes that a new picture will show."""
+    if not (unedited and unedited.outline and stored.outline):
+        return stored
+    if (stored.outline, stored.holes) == (unedited.outline, unedited.holes):
+        return stored
+    given_up = replace(unedited, zones=()).usable - replace(stored, zones=()).usable
+    zones = [Zone(part, 1, "operator") for part in on_grid(given_up)]
+    return replace(stored, outline=unedited.outline, holes=unedited.holes, zones=(*stored.zones, *zones))
 
 
 def _without_empty_shapes(hide_map: HideMap) -> HideMap:

@@ -18,6 +18,7 @@ TEXTS = {
     "stretched": "The leather is stretched by {:.1f} mm, and the limit is {:g} mm. Lay it again without pulling.",
     "no_stored_outline": "The stored map has no outline to look for. Inspect the hide anew.",
 }
+NOT_LOCATED = Reason("not_located", "No stored map was carried over to this picture. Locate the hide again.")
 
 MISFIT_MM = 0.8  # the median gap between two tracings of one rim stays under this
 PIECE_MM, PIECE_MM2 = 5.0, 120.0  # a piece is wider and larger than this; less is a shred, a curl or a shadow

@@ -12,14 +12,15 @@ from rclpy.action.server import ServerGoalHandle
 from ladi_ros.action import Inspect
 from ladi_ros.config.node_settings import CellSettings
 from ladi_ros.config.nodes import VISION, with_cameras
-from ladi_ros.msg import Failure, HideMap, Outcome, Progress, Reason
+from ladi_ros.errors import LadiError
+from ladi_ros.msg import Document, Failure, HideMap, Outcome, Progress, Reason
 from ladi_ros.ros import messages, qos
 from ladi_ros.ros.base import LadiNode, run
 from ladi_ros.ros.cell_state import StatePublisher
 from ladi_ros.ros.health import Health
 from ladi_ros.ros.job import Failed, Job
 from ladi_ros.ros.roll_call import Responder
-from ladi_ros.srv import Announce, CheckSpecies, Deliver, SetLights, TriggerCamera
+from ladi_ros.srv import Announce, CheckSpecies, Deliver, LocateHide, SetLights, TriggerCamera
 
 RESULT_KEPT_S = 10  # for a caller that asks late. Each takes up to a megabyte, and the store has them all.
 STORE = ["cutter_interface"]
@@ -39,6 +40,10 @@ class Cell(LadiNode):
         self._species = self.create_client(CheckSpecies, "check_species")
         self._open_hide = self.create_client(Announce, "open_hide")
         self._deliver = self.create_client(Deliver, "deliver")
+        layout = self._settings.layout_cell
+        self._layout = f"{layout.rstrip('/')}/" if layout else ""  # before the names of the stored hides' store
+        self._locate_hide = self.create_client(LocateHide, f"{self._layout}locate_hide")
+        self._stored_maps = self.create_publisher(Document, "stored_map", qos.EVENTS)
         self._failures = self.create_publisher(Failure, "failure", qos.EVENTS)
         self.create_subscription(HideMap, "hide_map", self._hear, qos.EVENTS)
         self.create_subscription(Progress, "progress", self._hear, qos.EVENTS)
@@ -84,11 +89,13 @@ class Cell(LadiNode):
         goal = handle.request
         capture = messages.new_capture(
             self.get_clock().now().to_msg(),
-            hide_id=goal.hide_id.strip() or time.strftime("%Y%m%d-%H%M%S"),
+            hide_id=goal.hide_id.strip() or ("" if goal.locate else time.strftime("%Y%m%d-%H%M%S")),
             lot=goal.lot,
             recipe=goal.recipe,
             expected_species=goal.expected_species or self._settings.expected_species,
             image_only=goal.image_only,
+            store_only=goal.store_only,
+            locate=goal.locate,
         )
         with self._between_goals:
             self._goal, self._job = handle, Job(capture, self._settings.time_limits, self.stopping)
@@ -120,6 +127,8 @@ class Cell(LadiNode):
             goal.publish_feedback(Inspect.Feedback(stage=stage, capture_id=job.capture.id))
 
         try:
+            if job.capture.image_only + job.capture.store_only + job.capture.locate > 1:
+                raise LadiError("a goal can have only one of image_only, store_only and locate")
             result = self._look(job, begin) if job.capture.image_only else self._inspect(job, begin)
         except Exception as error:
             failure = (error if isinstance(error, Failed) else job.failed(job.stage, *self.explain(error))).failure
@@ -177,10 +186,22 @@ class Cell(LadiNode):
             answer = species()
             hide_map.species, hide_map.reasons = answer.species, [*hide_map.reasons, *answer.reasons]
         begin(Progress.DELIVERY)
+        if job.capture.locate:
+            hide_map = self._locate(job, hide_map)
         job.call_roll(self.responder, STORE)  # a request that is lost to a restart would leave the hide in doubt
         job.commit()
         delivery = job.ask(Progress.DELIVERY, self._deliver, Deliver.Request(hide_map=hide_map), "cutter_interface")
         return Inspect.Result(outcome=delivery().outcome, hide_map=hide_map)
+
+    def _locate(self, job: Job, seen: HideMap) -> HideMap:
+        store = f"{self._layout}cutter_interface"
+        job.call_roll(self.responder, [store])
+        limit = self._settings.max_stretch_mm / 1000
+        request = LocateHide.Request(hide_map=seen, cell=self.get_namespace(), max_stretch=limit)
+        answer = job.ask(Progress.DELIVERY, self._locate_hide, request, store)()
+        for document in answer.stored_map:
+            self._stored_maps.publish(document)
+        return answer.hide_map
 
     def _photograph(self, job: Job, begin: Begin) -> Callable[[], Any]:
         """Take the frames, and start switching the lights off. The function that is returned waits for that."""

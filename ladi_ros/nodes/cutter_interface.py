@@ -151,4 +151,4 @@ def _failure(capture: msg.Capture, code: str, text: str) -> msg.Failure:
 
 
 def main() -> int:
-    return run(CutterInterface, threads=6, overlaps_frames=True)
+    return run(CutterInterface, threads=7, overlaps_frames=True)

@@ -3,7 +3,7 @@
 import threading
 import time
 from collections.abc import Callable
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -19,9 +19,9 @@ from ladi_ros.ros.failure_words import AGAIN, failure_words
 from ladi_ros.ros.goals import LOST, Goal
 from ladi_ros.ros.health import Health, plain_name
 from ladi_ros.ros.roll_call import Responder
-from ladi_ros.ros.store_messages import RECORD_FIELDS, event_without_map, record_of
+from ladi_ros.ros.store_messages import RECORD_FIELDS, event_without_map, record_of, totals_of
 from ladi_ros.store.database import Conflict
-from ladi_ros.store.record import Event, Record, Search
+from ladi_ros.store.record import Event, Record, Search, Total
 from ladi_ros.store.report import Report
 from ladi_ros.store.transitions import HANDOVERS
 
@@ -132,12 +132,18 @@ class ConsoleClient:
 
     def search(self, search: Search) -> tuple[list[Hide], int]:
         """The newest hides that match, and how many match in all."""
+        found = self._list(search)
+        return [_hide(message) for message in found.hides], found.total
+
+    def totals(self, search: Search) -> list[Total]:
+        return totals_of(self._list(replace(search, limit=1, offset=0), with_totals=True).totals)
+
+    def _list(self, search: Search, with_totals: bool = False) -> srv.ListHides.Response:
         times = {name: Time(sec=int(getattr(search, name))) for name in ("since", "until")}
         plain = {
             name: getattr(search, name) for name in ("text", "states", "counted", "needs_review", "limit", "offset")
         }
-        found = self._call("list_hides", lot=search.lot or "", **plain, **times)
-        return [_hide(message) for message in found.hides], found.total
+        return self._call("list_hides", lot=search.lot or "", with_totals=with_totals, **plain, **times)
 
     def details(self, capture_id: str) -> HideDetails:
         found = self._call("get_hide", capture_id=capture_id)

@@ -10,7 +10,7 @@ from rclpy.client import Client
 
 from ladi_ros.config.node_settings import TimeLimits
 from ladi_ros.config.nodes import NODES
-from ladi_ros.msg import Capture, Failure, HideMap
+from ladi_ros.msg import Capture, Failure, HideMap, Progress
 from ladi_ros.ros.messages import header
 from ladi_ros.ros.roll_call import Call, Responder
 
@@ -26,7 +26,7 @@ class Failed(Exception):
 class Job:
     def __init__(self, capture: Capture, limits: TimeLimits, stopping: threading.Event) -> None:
         self.capture, self._limits, self._stopping = capture, limits, stopping
-        self.stage = ""
+        self.stage = Progress.LIGHTING
         self.finished_stages: set[str] = set()
         self.hide_map: HideMap | None = None
         self.failure: Failure | None = None  # as another node published it

@@ -1,6 +1,7 @@
 """Between our messages, in metres, and the library's plain data, in millimetres."""
 
 import hashlib
+import math
 import uuid
 from typing import Any
 
@@ -80,6 +81,7 @@ def hide_map_to_message(hide_map: hide.HideMap, capture: msg.Capture) -> msg.Hid
         for suspect in hide_map.suspects
         for part in _on_grid(suspect.shape)
     ]
+    message.location = [_location_to_message(hide_map.location)] if hide_map.location else []
     return message
 
 
@@ -99,7 +101,24 @@ def hide_map_from_message(message: msg.HideMap) -> hide.HideMap:
         reasons=tuple(reason_from_message(reason) for reason in message.reasons),
         species=message.species or None,
         suspects=tuple(hide.Suspect(shapely.Polygon(_ring(one.shape)), one.score) for one in message.suspects),
+        location=_location_from_message(message.location[0]) if message.location else None,
     )
+
+
+def _location_to_message(location: hide.Location) -> msg.Location:
+    return msg.Location(
+        stored_capture_id=location.stored_capture_id,
+        turn=math.radians(location.turn_deg),
+        shift=_point(location.shift_mm),
+        stretch=location.stretch_mm / 1000,
+        stored_outline=_polygon(location.stored_outline.exterior),
+    )
+
+
+def _location_from_message(message: msg.Location) -> hide.Location:
+    turn_deg, outline = round(math.degrees(message.turn), 9), shapely.Polygon(_ring(message.stored_outline))
+    shift_mm, stretch_mm = _position(message.shift), _millimetres(message.stretch)
+    return hide.Location(turn_deg, shift_mm, stretch_mm, outline, message.stored_capture_id)
 
 
 def _on_grid(shape: shapely.Polygon) -> list[shapely.Polygon]:

@@ -4,9 +4,12 @@ from builtin_interfaces.msg import Time
 
 from ladi_ros import msg
 from ladi_ros.ros import messages
-from ladi_ros.store.record import PENDING, Event, Kind, Record
+from ladi_ros.store.record import PENDING, Event, Kind, Record, Total
 
-SHARED = ("hide_id", "lot", "recipe", "recipe_digest", "calibration", "calibration_digest", "expected_species")
+SHARED = (
+    *("hide_id", "lot", "recipe", "recipe_digest", "calibration", "calibration_digest", "expected_species"),
+    *("store_only", "locate"),
+)
 EVENT_FIELDS = ("sequence", "revision", "state", "cutter", "note")
 RECORD_FIELDS = (
     *("state", "revision", "sequence", "note", "was_held", "why_held"),
@@ -46,6 +49,19 @@ def event_without_map(message: msg.HideEvent) -> Event:
     fields = {name: getattr(message, name) for name in EVENT_FIELDS}
     when = messages.nanoseconds(message.time) / 1e9
     return Event(capture_id=message.capture.id, time=when, kind=Kind(message.kind), **fields)
+
+
+def totals_to_message(totals: list[Total]) -> msg.Totals:
+    return msg.Totals(
+        starts=[total.start for total in totals],
+        hides=[total.hides for total in totals],
+        holds=[total.holds for total in totals],
+        passed_areas=[total.passed_mm2 / 1e6 for total in totals],
+    )
+
+
+def totals_of(message: msg.Totals) -> list[Total]:
+    return list(map(Total, message.starts, message.hides, message.holds, (area * 1e6 for area in message.passed_areas)))
 
 
 def _time(nanoseconds: int) -> Time:

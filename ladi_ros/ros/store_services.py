@@ -1,4 +1,4 @@
-"""The cutter interface's services for the operator: search, look, edit, release and report."""
+"""The store's services: search, look, edit, release, locate and report."""
 
 from collections.abc import Callable
 from functools import partial
@@ -14,8 +14,8 @@ from ladi_ros.export.pictures import photo_jpeg
 from ladi_ros.ros import messages, qos
 from ladi_ros.ros.base import LadiNode
 from ladi_ros.ros.store_current import CurrentHide
-from ladi_ros.ros.store_messages import capture_of, event_to_message, record_to_message
-from ladi_ros.store import review
+from ladi_ros.ros.store_messages import capture_of, event_to_message, record_of, record_to_message, totals_to_message
+from ladi_ros.store import finding, review
 from ladi_ros.store.database import Conflict
 from ladi_ros.store.dispatch import Dispatch
 from ladi_ros.store.record import PENDING, Record, Search
@@ -45,6 +45,7 @@ class StoreServices:
         serve(srv.GetHideImage, "get_hide_image", self._get_image)
         serve(srv.GetReport, "get_report", self._get_report)
         serve(srv.GetHideChanges, "get_hide_changes", self._get_changes)
+        serve(srv.LocateHide, "locate_hide", self._locate, callback_group=MutuallyExclusiveCallbackGroup())
         node.create_subscription(msg.HideMap, "suspects", self._add_suspects, qos.EVENTS, callback_group=changing)
         serve = partial(serve, callback_group=changing)
         serve(srv.EditHide, "edit_hide", partial(self._change, self._edit))
@@ -76,6 +77,19 @@ class StoreServices:
         )
         response.hides = [self._message(record) for record in self._database.search(search)]
         response.total = self._database.count(search)
+        if request.with_totals:
+            response.totals = totals_to_message(self._database.totals(search))
+
+    def _locate(self, request: srv.LocateHide.Request, response: srv.LocateHide.Response) -> None:
+        capture, seen = request.hide_map.capture, messages.hide_map_from_message(request.hide_map)
+        if not (capture.locate and request.cell.startswith("/") and request.max_stretch >= 0):
+            raise LadiError("locate_hide needs a capture with locate, the cell's namespace and a limit of stretch")
+        found = finding.find(self._database, record_of(capture), seen, request.cell, request.max_stretch * 1000)
+        if found.stored:
+            capture.hide_id, capture.lot = found.stored.hide_id, found.stored.lot
+        response.hide_map = messages.hide_map_to_message(found.hide_map, capture)
+        if found.stored_map:
+            response.stored_map = [messages.document(capture.id, found.stored_map.to_bytes())]
 
     def _get(self, request: srv.GetHide.Request, response: srv.GetHide.Response) -> None:
         record = self._database.get(request.capture_id)

@@ -20,26 +20,30 @@ from ladi_ros.store.record import (
     EARLIER_MAP,
     HELD,
     INSPECTING,
+    PASSED,
     PENDING,
     SENDING,
     STATES,
+    STORED,
     Event,
     Kind,
     Record,
     Search,
+    Total,
     clipped,
     folded,
 )
 
 FILE_NAME = "hides.sqlite3"
 LONGEST_NOTE = 2000
+QUARTER_S = 900
 NEEDS_REVIEW = (
     f"(state = '{HELD}' AND (counted OR NOT outdated) "
     f"OR state = '{DELIVERED}' AND cutter = '{EARLIER_MAP}' AND NOT outdated)"
 )
 # Nobody will look at these again: those that are done with, and nameless frames that no goal or operator asked for.
 CLOSED = (
-    f"(state NOT IN ('{INSPECTING}', '{PENDING}', '{SENDING}') AND NOT {NEEDS_REVIEW} "
+    f"(state NOT IN ('{INSPECTING}', '{PENDING}', '{SENDING}', '{STORED}') AND NOT {NEEDS_REVIEW} "
     f"OR state = '{HELD}' AND NOT has_goal AND hide_id = '' AND revision <= 2)"
 )
 
@@ -159,12 +163,32 @@ class Database:
         where, values = _conditions(search)
         return self._rows(f"SELECT count(*) FROM hides {where}", *values)[0][0]
 
+    def totals(self, search: Search) -> list[Total]:
+        """The oldest first."""
+        where, values = _conditions(replace(search, counted=True))
+        start = f"CAST(time / {QUARTER_S} AS INTEGER) * {QUARTER_S}.0"
+        sums = f"count(*), sum(was_held), total(usable_mm2 * (state IN {PASSED}))"
+        query = f"SELECT {start}, {sums} FROM hides {where} GROUP BY 1 ORDER BY 1"
+        return [Total(*row) for row in self._rows(query, *values)]
+
+    def keep_signature(self, record: Record, signature: bytes) -> None:
+        with self.transaction():
+            schema.insert(self._sql, "signatures", {"number": record.number, "signature": signature})
+
+    def signatures(self, finished: int) -> dict[str, bytes]:
+        """By capture id: of every hide that waits to be located, and of so many that were located or rejected last."""
+        query = "SELECT capture_id, signature FROM hides JOIN signatures USING (number) WHERE store_only"
+        waits = f"state IN ('{STORED}', '{HELD}')"
+        rows = self._rows(f"{query} AND NOT outdated AND {waits}")
+        rows += self._rows(f"{query} AND NOT outdated AND NOT {waits} ORDER BY sequence DESC LIMIT ?", finished)
+        return {row[0]: row[1] for row in rows}
+
     def with_id_of(self, record: Record) -> list[Record]:
         return self._records("WHERE folded_id = ?", folded(record.hide_id) or None)
 
     def is_outdated(self, record: Record) -> bool:
         """For good, or for as long as its id is being inspected again."""
-        later = (other for other in self.with_id_of(record) if other.number > record.number)
+        later = (other for other in self.with_id_of(record) if other.follows(record))
         return record.outdated or any(other.state == INSPECTING and other.is_same_id(record) for other in later)
 
     def with_goals(self, limit: int) -> list[Record]:
@@ -174,13 +198,17 @@ class Database:
         return self._records("WHERE recall != ''")
 
     def closed_with(self, flag: str, beyond: int) -> list[Record]:
-        """Those that nobody will look at again and that have this flag, but for the newest."""
-        return self._records(f"WHERE {flag} AND {CLOSED}", offset=beyond)
+        """Those that nobody will look at again and that have this flag, but for those that changed last."""
+        return self._records(f"WHERE {flag} AND {CLOSED}", offset=beyond, order="sequence")
 
     def hide_map(self, capture_id: str) -> HideMap | None:
         """The latest."""
         latest = "WHERE capture_id = ? AND coalesce(map_digest, hide_map) NOT NULL ORDER BY sequence DESC LIMIT 1"
         return next((event.hide_map for event in self._events(latest, capture_id)), None)
+
+    def hide_maps(self, capture_id: str) -> list[HideMap]:
+        """The oldest first."""
+        return [event.hide_map for event in self.events(capture_id) if event.hide_map]
 
     def events(self, capture_id: str) -> list[Event]:
         """The oldest first."""
@@ -207,13 +235,13 @@ class Database:
         if create:  # so that another program that reads never keeps the cell from writing
             self._rows("PRAGMA journal_mode = WAL")
         self._rows("PRAGMA synchronous = FULL")
-        if version == 1:
+        if version < schema.VERSION:
             if not create:  # its cell may still be running, so a reader migrates a temporary copy
                 with closing(self._sql) as original:
                     self._sql = _connect("")
                     original.backup(self._sql)
             with self.transaction():
-                migrate_format_1(self._sql)
+                (migrate_format_1 if version == 1 else schema.migrate_format_2)(self._sql)
 
     def _refuse_a_lost_database(self) -> None:
         if has_held_hides(self.folder):
@@ -241,8 +269,10 @@ class Database:
             for row in self._rows(query, *values)
         ]
 
-    def _records(self, where: str, *values: Any, limit: int = -1, offset: int = 0) -> list[Record]:
-        query = f"SELECT * FROM hides {where} ORDER BY number DESC LIMIT ? OFFSET ?"
+    def _records(
+        self, where: str, *values: Any, limit: int = -1, offset: int = 0, order: str = "number"
+    ) -> list[Record]:
+        query = f"SELECT * FROM hides {where} ORDER BY {order} DESC LIMIT ? OFFSET ?"
         return [schema.record_of(dict(row)) for row in self._rows(query, *values, limit, offset)]
 
     def _rows(self, query: str, *values: Any) -> list[sqlite3.Row]:

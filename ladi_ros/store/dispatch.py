@@ -15,16 +15,19 @@ from ladi_ros.errors import LadiError
 from ladi_ros.export.hide_json import check_shapes
 from ladi_ros.export.profile import Profile
 from ladi_ros.export.results import result_folders
-from ladi_ros.hide import HideMap, Placement, Suspect
-from ladi_ros.store import reinspection
+from ladi_ros.hide import HideMap, Placement, Reason, Suspect
+from ladi_ros.locating.holds import NOT_LOCATED
+from ladi_ros.store import finding, reinspection
 from ladi_ros.store.database import Database
 from ladi_ros.store.delivery import Delivery, Link, hold_unconfirmed
+from ladi_ros.store.recall import hold
 from ladi_ros.store.record import (
     DELIVERED,
     INSPECTING,
     LONGEST_TEXT,
     PENDING,
     SENDING,
+    STORED,
     USERS_TEXTS,
     Kind,
     Record,
@@ -38,6 +41,10 @@ FetchTable = Callable[[], Table | None]  # may wait, so it is called only once t
 LAST_WORD_S = 5.0  # for the failure of a capture that is over, which may still be on the way
 INHERITED_S = 60.0  # for a capture that was open when this process began
 FROM_CAPTURE = ("stamp_ns", "recipe", "recipe_digest", "calibration", "calibration_digest")
+FROM_STORED = ("hide_id", "lot")  # which a goal that locates need not know
+RESTORED = Reason(
+    "restored", "The store was restored from a backup. This hide may have been edited, rejected or cut since."
+)
 
 
 class Dispatch:
@@ -105,7 +112,8 @@ class Dispatch:
     def deliver(self, capture: Record, hide_map: HideMap, table: FetchTable) -> tuple[Record, list[Path]]:
         """Record an opened capture's map, then send or hold it. If this raises, the cutter has got nothing."""
         record, capture = self.opened(capture.capture_id), capture.tidied()
-        return self._end(replace(record, **{name: getattr(capture, name) for name in FROM_CAPTURE}), hide_map, table)
+        names = FROM_CAPTURE + FROM_STORED * record.locate
+        return self._end(replace(record, **{name: getattr(capture, name) for name in names}), hide_map, table)
 
     def file(self, capture: Record, hide_map: HideMap, table: FetchTable) -> tuple[Record, list[Path]]:
         """End a capture that no goal opened, as files in the output folder."""
@@ -140,20 +148,22 @@ class Dispatch:
         return [self.database.get(capture_id) for capture_id, limit in self._deadlines.copy().items() if limit < now]
 
     def _add(self, capture: Record, note: str) -> Record:
-        """Until it has a map, an earlier capture of its id stands for the hide."""
+        """Until it has a map, an earlier capture of its id, or the stored one, stands for the hide."""
         capture = capture.tidied()
-        counted = not any(other.counted and other.is_same_id(capture) for other in self.database.with_id_of(capture))
-        return self.database.open(replace(capture, counted=counted), note)
+        known = any(other.counted and other.is_same_id(capture) for other in self.database.with_id_of(capture))
+        return self.database.open(replace(capture, counted=not (known or capture.locate)), note)
 
     def _end(self, record: Record, hide_map: HideMap, table: FetchTable) -> tuple[Record, list[Path]]:
         check_shapes(hide_map)
+        if record.locate and not (hide_map.location or hide_map.reasons):
+            hide_map = replace(hide_map, reasons=(NOT_LOCATED,))
         earlier = reinspection.compare(self.database, record, hide_map)
         if earlier or not record.has_goal:
             self._withdraw([one.record for one in earlier] or reinspection.of_same_id(self.database, record))
             self.result_writer.finish()  # the new result files take the place of those that it may still be moving
             earlier = reinspection.compare(self.database, record, hide_map)
         reasons = [*hide_map.reasons, *dict.fromkeys(reason for one in earlier for reason in one.reasons)]
-        repeats = self._settings.hold_same_hide and record.has_goal
+        repeats = self._settings.hold_same_hide and record.has_goal and reinspection.shows_the_hide(record, hide_map)
         if same_hide := repeats and reinspection.left_on_the_table(self.database, record, hide_map):
             reasons.append(same_hide)
         hide_map = replace(hide_map, reasons=tuple(reasons))
@@ -175,17 +185,18 @@ class Dispatch:
         self, record: Record, hide_map: HideMap, earlier: list[reinspection.Earlier], is_repeat: bool
     ) -> Record:
         """With what it does to the earlier captures, at one stroke: if this fails, those can still be released."""
-        kind, note = Kind.READY if record.has_goal else Kind.FILED, "ready"
+        kind, note = Kind.STORED if record.store_only else Kind.READY if record.has_goal else Kind.FILED, "ready"
         if hide_map.status == "held":
             kind, note = Kind.HELD, " ".join(reason.text for reason in hide_map.reasons) or "No hide is in view."
-        fields = {name: getattr(record, name) for name in FROM_CAPTURE}
-        fields["counted"] = not is_repeat and (record.counted or hide_map.outline is not None)
+        fields = {name: getattr(record, name) for name in FROM_CAPTURE + FROM_STORED}
+        fields["counted"] = not is_repeat and (record.counted or reinspection.shows_the_hide(record, hide_map))
         sent = (one.record.capture_id for one in earlier if reinspection.ALREADY_SENT in one.reasons)
         with self.database.transaction():
             hide_map = replace(hide_map, suspects=self._early_suspects.pop(record.capture_id, hide_map.suspects))
             record = self.database.apply(record, kind, note, hide_map, sent_shapes=next(sent, ""), **fields)
             for one in earlier:
                 reinspection.outdate(self.database, one, record)
+            finding.note_map(self.database, record, hide_map)
         self._deadlines.pop(record.capture_id, None)
         return record
 
@@ -213,6 +224,8 @@ class Dispatch:
                 self.database.begin_history()
                 for record in self.database.search(Search(states=(PENDING, SENDING))):
                     hold_unconfirmed(self.database, record, "the store was copied, or restored from a backup")
+                for record in self.database.search(Search(states=(STORED,))):
+                    hold(self.database, record, RESTORED)
 
     def _record_failures(self) -> None:
         with self._failing, suppress(LadiError):

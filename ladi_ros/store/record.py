@@ -9,17 +9,19 @@ from ladi_ros.hide import HideMap, Placement
 LONGEST_TEXT = 256
 USERS_TEXTS = ("capture_id", "hide_id", "lot", "recipe", "calibration", "expected_species")
 
-INSPECTING, PENDING, SENDING, DELIVERED, HELD, FILED, REJECTED, FAILED = STATES = (
+INSPECTING, PENDING, SENDING, DELIVERED, HELD, STORED, LOCATED, FILED, REJECTED, FAILED = STATES = (
     "inspecting",  # a goal has opened it
     "pending",  # ready, and waiting for the cutter
     "sending",  # on its way: the cutter may have it
     "delivered",
     "held",  # waiting for the operator
+    "stored",  # ready, and waiting to be located
+    "located",  # found again: a later capture has its map, in this store or another cell's
     "filed",  # ready, but no goal asked for it
     "rejected",
     "failed",  # not inspected
 )
-PASSED = (PENDING, SENDING, DELIVERED, FILED)
+PASSED = (PENDING, SENDING, DELIVERED, STORED, LOCATED, FILED)
 OUTDATED, CORRECTION_UNSENT = "outdated", "correction not sent"  # shown in place of a state: see Record.standing
 
 # Which map the cutter has. A job that it may have read counts, even if it was taken back.
@@ -32,6 +34,8 @@ class Kind(StrEnum):
     OPENED = "opened"
     READY = "ready"
     HELD = "held"
+    STORED = "stored"
+    LOCATED = "located"
     FILED = "filed"
     FAILED = "failed"
     SUSPECTED = "suspected"
@@ -83,6 +87,8 @@ class Record:
     calibration_digest: str = ""
     expected_species: str = ""
     has_goal: bool = False
+    store_only: bool = False  # its map is never sent as it is, but carried over to a capture with `locate`
+    locate: bool = False
 
     state: str = ""
     revision: int = 0  # grows with every change that an operator must have seen
@@ -100,6 +106,8 @@ class Record:
     cutter: str = NOTHING  # follows from the state and these two digests
     shapes: str = ""  # of the latest map
     sent_shapes: str = ""  # of the last map that the cutter may have, or the id of an earlier capture that it got
+
+    located_by: str = ""  # the namespaces of the cells that have its map, with spaces between them
 
     number: int = 0  # names the table image's file
     has_image: bool = False
@@ -126,6 +134,10 @@ class Record:
         ids, lots = {folded(self.hide_id), folded(other.hide_id)}, {folded(self.lot), folded(other.lot)}
         return self.capture_id != other.capture_id and len(ids) == 1 and "" not in ids and len(lots - {""}) < 2
 
+    def follows(self, other: "Record") -> bool:
+        """It is later, and could take the other's place. Locating a stored hide leaves that hide's map in force."""
+        return self.number > other.number and not (self.locate and other.store_only)
+
     @property
     def correction_unsent(self) -> bool:
         return self.state == DELIVERED and self.cutter == EARLIER_MAP and not self.outdated
@@ -148,7 +160,7 @@ class Record:
 
     @property
     def name(self) -> str:
-        """The hide id or, for frames that nobody announced, their stamp."""
+        """The hide id or, for frames that nobody announced and hides that were not recognised, the stamp."""
         return self.hide_id or f"frame-{self.stamp_ns // 10**9}-{self.stamp_ns % 10**9:09}"
 
 
@@ -165,6 +177,16 @@ class Event:
     cutter: str
     note: str
     hide_map: HideMap | None = None  # the new map, if this change made one
+
+
+@dataclass(frozen=True)
+class Total:
+    """Of the counted captures in a quarter of an hour, which lies within one hour of every time zone."""
+
+    start: float  # in seconds since 1970
+    hides: int
+    holds: int
+    passed_mm2: float
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,7 @@ from ladi_ros.hide import HideMap, Reason
 from ladi_ros.store.database import Database
 from ladi_ros.store.outlines import same_shape
 from ladi_ros.store.recall import INSPECTED_AGAIN, hold
-from ladi_ros.store.record import HELD, NOTHING, PENDING, REJECTED, SENDING, Kind, Record, folded
+from ladi_ros.store.record import HELD, NOTHING, PENDING, REJECTED, SENDING, STORED, Event, Kind, Record, folded
 from ladi_ros.store.transitions import HANDOVERS
 
 ID_FREE_AFTER_S = 24 * 3600
@@ -19,6 +19,9 @@ ALREADY_SENT = Reason(
 )
 DUPLICATE_ID = Reason("duplicate_id", "A hide of another shape with this id was waiting to be cut. Check both ids.")
 EDITED_BEFORE = Reason("edited_before", "An operator added to the last inspection's zones. Do that again.")
+REJECTED_BEFORE = Reason(
+    "rejected_before", "This hide was rejected after it was stored. Find out why, before it is cut."
+)
 
 
 @dataclass(frozen=True)
@@ -34,26 +37,34 @@ class Earlier:
 
 def of_same_id(database: Database, record: Record) -> list[Record]:
     """The earlier captures of its id and lot."""
-    return [other for other in database.with_id_of(record) if other.number < record.number and other.is_same_id(record)]
+    return [other for other in database.with_id_of(record) if record.follows(other) and other.is_same_id(record)]
 
 
 def withdraw(database: Database, record: Record) -> Record | None:
-    """Hold it if it is pending, and return it. If it is in the hot folder, note that its file is to go."""
+    """Hold it if it is pending or stored, and return it. If it is in the hot folder, note that its file is to go."""
     with database.transaction():
         now = database.get(record.capture_id)
         if now.file:
             database.annotate(now.capture_id, recall=INSPECTED_AGAIN.code)
-        return hold(database, now, INSPECTED_AGAIN) if now.state == PENDING else None
+        return hold(database, now, INSPECTED_AGAIN) if now.state in (PENDING, STORED) else None
+
+
+def shows_the_hide(record: Record, hide_map: HideMap) -> bool:
+    """Otherwise the table was bare, or what lay there was not found to be the stored hide."""
+    return hide_map.outline is not None and not (record.locate and hide_map.location is None)
 
 
 def compare(database: Database, record: Record, hide_map: HideMap) -> list[Earlier]:
     """With the earlier captures of its id and lot, and with that same hide under its id in a recent lot."""
-    if hide_map.outline is None:
+    if not shows_the_hide(record, hide_map):
         return []
+    # What came before a hide was stored here was weighed then.
+    stored = hide_map.location and database.find(hide_map.location.stored_capture_id)
     found = []
     for other in database.with_id_of(record):
-        if other.number < record.number and (other.is_same_id(record) or _is_recent(other.time)):
-            earlier = _compare(database, other, hide_map.outline)
+        is_weighed = stored and other.number < stored.number
+        if record.follows(other) and not is_weighed and (other.is_same_id(record) or _is_recent(other.time)):
+            earlier = _compare(database, other, hide_map)
             found += [earlier] * (earlier.same_shape or other.is_same_id(record))
     return found
 
@@ -78,7 +89,7 @@ def left_on_the_table(database: Database, record: Record, hide_map: HideMap) -> 
     for other in database.with_goals(GOALS_LOOKED_BACK):
         if other.number >= record.number or not other.shapes:  # a failed look shows nothing
             continue
-        seen = _photographed(_maps(database, other))
+        seen = _photographed(database.hide_maps(other.capture_id))
         if not (seen and hide_map.outline and same_shape(seen, hide_map.outline)):
             break
         is_dropped = other.cutter == NOTHING and (other.state == REJECTED or other.outdated)
@@ -88,29 +99,39 @@ def left_on_the_table(database: Database, record: Record, hide_map: HideMap) -> 
     return None
 
 
-def _compare(database: Database, other: Record, outline: shapely.Polygon) -> Earlier:
+def _compare(database: Database, other: Record, hide_map: HideMap) -> Earlier:
     events = database.events(other.capture_id)
     maps = [event.hide_map for event in events if event.hide_map]
     seen = _photographed(maps)
-    same = bool(seen and same_shape(seen, outline))
-    sent = [event.time for event in events if event.kind in HANDOVERS] + [time.time()] * (other.state == SENDING)
+    sources = [one.location.stored_capture_id for one in (*maps[:1], hide_map) if one.location]
+    # Stretch can make two layings of one stored hide differ by more than two looks at a hide do.
+    same = len(sources) > len(set(sources)) or bool(seen and same_shape(seen, hide_map.outline))
+    sent = [event.time for event in events if _hands_over(event)] + [time.time()] * (other.state == SENDING)
     matters = same or _is_recent(max(sent, default=other.time))
     withdrawn = other.state == HELD and any(reason.code == INSPECTED_AGAIN.code for reason in maps[-1].reasons)
     causes = {
         ALREADY_SENT: matters and sent,
         EDITED_BEFORE: matters and seen and maps[-1].outline and _was_made_worse(maps[0], maps[-1]),
         DUPLICATE_ID: withdrawn and not same,
+        REJECTED_BEFORE: matters and hide_map.location and _was_rejected(other, events, maps),
     }
     reasons = [reason for reason, holds in causes.items() if holds]
     return Earlier(other, same, bool(sent or withdrawn) and not same, reasons, withdrawn and same)
 
 
+def _hands_over(event: Event) -> bool:
+    """To this cell's cutter, or to another cell, which does not say what it then does."""
+    return event.kind in HANDOVERS or (event.kind == Kind.LOCATED and event.cutter != NOTHING)
+
+
+def _was_rejected(record: Record, events: list[Event], maps: list[HideMap]) -> bool:
+    """By an operator who saw the hide: not because a later capture had taken its place."""
+    ends = (event.kind for event in events if event.kind in (Kind.REJECTED, Kind.OUTDATED))
+    return next(ends, None) == Kind.REJECTED and shows_the_hide(record, maps[0])
+
+
 def _is_recent(when: float) -> bool:
     return time.time() - when < ID_FREE_AFTER_S
-
-
-def _maps(database: Database, record: Record) -> list[HideMap]:
-    return [event.hide_map for event in database.events(record.capture_id) if event.hide_map]
 
 
 def _photographed(maps: list[HideMap]) -> shapely.Polygon | None:

@@ -7,7 +7,7 @@ from datetime import datetime
 
 from ladi_ros.errors import LadiError
 from ladi_ros.export.names import file_stem
-from ladi_ros.export.sheet import MM2_PER_FT2, MM2_PER_M2, sheet_html
+from ladi_ros.export.sheet import MM2_PER_FT2, MM2_PER_M2, move_in_words, sheet_html
 from ladi_ros.hide import HideMap
 from ladi_ros.store.database import Database
 from ladi_ros.store.image_store import ImageStore
@@ -45,6 +45,8 @@ def hide_sheet(database: Database, capture_id: str) -> Report:
         "The cutter has": CUTTER_HAS[record.cutter],
         "Capture": record.capture_id[:12],
     }
+    if location := hide_map.location:
+        facts["Located"] = f"from capture {location.stored_capture_id[:12]}: {move_in_words(location)}"
     image = ImageStore(database).image(record)
     page = sheet_html(record.name, record.standing, [*facts.items()], hide_map, image, record.placement)
     return Report(f"{file_stem(record.name)}.html", "text/html", page.encode())

@@ -9,6 +9,7 @@ from ladi_ros.store.database import Database
 from ladi_ros.store.edit_limits import check_edit
 from ladi_ros.store.recall import DECIDED, EDITED, UNCONFIRMED
 from ladi_ros.store.record import Kind, Record, clipped
+from ladi_ros.store.reinspection import shows_the_hide
 from ladi_ros.store.schema import DAMAGED
 
 
@@ -17,8 +18,7 @@ def edit(database: Database, seen: Record, edited: HideMap, note: str = "") -> R
     current = _map(database, seen, Kind.EDITED)
     if current.outline is None:
         raise LadiError(f"hide {seen.name!r} has no outline to edit; inspect it again")
-    maps = (event.hide_map for event in database.events(seen.capture_id))
-    check_edit(next(one for one in maps if one and one.outline), edited)
+    check_edit(next(one for one in database.hide_maps(seen.capture_id) if one.outline), edited)
     # A suspect that the edit leaves out stays, as its sender may not have seen it. A score of 0 dismisses it.
     named = {suspect.shape: suspect for suspect in (*current.suspects, *edited.suspects)}
     suspects = tuple(sorted((one for one in named.values() if one.score > 0), key=lambda one: -one.score))
@@ -27,11 +27,15 @@ def edit(database: Database, seen: Record, edited: HideMap, note: str = "") -> R
 
 
 def release(database: Database, seen: Record, note: str = "") -> Record:
+    """To the cutter or, if its goal only stored it, to wait until it is located."""
     hide_map = _map(database, seen, Kind.RELEASED)
     if hide_map.outline_in_doubt:
         fault = "has no outline to cut" if hide_map.outline is None else "has an outline that is in doubt"
         raise LadiError(f"hide {seen.name!r} {fault}; lay it flat on the table, and inspect it again")
-    return _decide(database, seen, Kind.RELEASED, _noted("released", note), replace(hide_map, reasons=()), counted=True)
+    if not shows_the_hide(seen, hide_map):
+        raise LadiError(f"hide {seen.name!r} was not found, so this map lacks its stored zones; locate it again")
+    kind = Kind.STORED if seen.store_only else Kind.RELEASED
+    return _decide(database, seen, kind, _noted("released", note), replace(hide_map, reasons=()), counted=True)
 
 
 def reject(database: Database, seen: Record, note: str = "") -> Record:

@@ -12,8 +12,8 @@ from ladi_ros.export.hide_json import from_json
 from ladi_ros.hide import HideMap, Reason
 from ladi_ros.store.record import Record, folded
 
-APPLICATION_ID, VERSION = int.from_bytes(b"LADI", "big"), 2
-TABLES = """
+APPLICATION_ID, VERSION = int.from_bytes(b"LADI", "big"), 3
+FORMAT_2 = """
 CREATE TABLE hides (
     number INTEGER PRIMARY KEY AUTOINCREMENT, capture_id TEXT NOT NULL UNIQUE, hide_id TEXT, lot TEXT, time REAL,
     stamp_ns INTEGER, recipe TEXT, recipe_digest TEXT, calibration TEXT, calibration_digest TEXT, expected_species TEXT,
@@ -41,15 +41,37 @@ CREATE TABLE events (
 CREATE INDEX by_capture ON events (capture_id);
 CREATE TABLE store (history TEXT, seal TEXT)
 """
+FROM_2_TO_3 = """
+ALTER TABLE hides ADD store_only INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE hides ADD locate INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE hides ADD located_by TEXT NOT NULL DEFAULT '';
+CREATE TABLE signatures (number INTEGER PRIMARY KEY, signature BLOB NOT NULL);
+DROP INDEX with_image;
+DROP INDEX with_results;
+DROP INDEX with_overlay;
+CREATE INDEX with_image ON hides (sequence) WHERE has_image;
+CREATE INDEX with_results ON hides (sequence) WHERE has_results;
+CREATE INDEX with_overlay ON hides (sequence) WHERE has_overlay;
+CREATE INDEX with_store_only ON hides (sequence) WHERE store_only
+"""
 DAMAGED = Reason("damaged", "Its map in the store is damaged, and cannot be cut. Inspect the hide again.")
 
 
 def create_tables(sql: sqlite3.Connection) -> None:
-    for statement in TABLES.split(";"):  # one by one, as a script would end the transaction
-        sql.execute(statement)
+    _execute(sql, FORMAT_2)
     insert(sql, "store", {"history": uuid.uuid4().hex, "seal": ""})
     sql.execute(f"PRAGMA application_id = {APPLICATION_ID}")
+    migrate_format_2(sql)
+
+
+def migrate_format_2(sql: sqlite3.Connection) -> None:
+    _execute(sql, FROM_2_TO_3)
     sql.execute(f"PRAGMA user_version = {VERSION}")
+
+
+def _execute(sql: sqlite3.Connection, statements: str) -> None:
+    for statement in statements.split(";"):  # one by one, as a script would end the transaction
+        sql.execute(statement)
 
 
 def insert(sql: sqlite3.Connection, table: str, columns: dict[str, Any]) -> int:

@@ -14,12 +14,14 @@ from ladi_ros.store.record import (
     FILED,
     HELD,
     INSPECTING,
+    LOCATED,
     MAYBE_THIS_MAP,
     NOTHING,
     PENDING,
     REJECTED,
     SENDING,
     STATES,
+    STORED,
     THIS_MAP,
     Kind,
     Record,
@@ -41,12 +43,15 @@ TRANSITIONS = {
     Kind.HELD: Transition((INSPECTING,), HELD, "ended"),
     Kind.FILED: Transition((INSPECTING,), FILED, "ended"),
     Kind.FAILED: Transition((INSPECTING,), FAILED, "ended"),
+    # A stored map is where the hide once lay, so no event leads from here to the cutter.
+    Kind.STORED: Transition((INSPECTING, HELD), STORED, "stored"),
+    Kind.LOCATED: Transition((STORED, LOCATED), LOCATED, "located"),
     # Suspects come a moment after the map, and must not make a request that is on its way stale.
     Kind.SUSPECTED: Transition(STATES, None, "searched", raises_revision=False),
     # The operator's
-    Kind.EDITED: Transition((HELD, PENDING, FILED, DELIVERED), None, "edited"),
+    Kind.EDITED: Transition((HELD, PENDING, STORED, FILED, DELIVERED), None, "edited"),
     Kind.RELEASED: Transition((HELD, FILED), PENDING, "released"),
-    Kind.REJECTED: Transition((HELD, PENDING, FILED), REJECTED, "rejected"),
+    Kind.REJECTED: Transition((HELD, PENDING, STORED, FILED), REJECTED, "rejected"),
     Kind.REDELIVERY: Transition((DELIVERED,), PENDING, "redelivered"),
     Kind.CONFIRMED: Transition((HELD,), DELIVERED, "confirmed"),
     # The way to the cutter, and back
@@ -54,7 +59,7 @@ TRANSITIONS = {
     Kind.DELIVERED: Transition((SENDING,), DELIVERED, "delivered", hands_over=True),
     Kind.NOT_SENT: Transition((SENDING,), PENDING, "put back"),
     Kind.UNCONFIRMED: Transition((SENDING, PENDING), HELD, "held", hands_over=True),
-    Kind.WITHDRAWN: Transition((PENDING, DELIVERED, HELD), HELD, "withdrawn"),
+    Kind.WITHDRAWN: Transition((PENDING, STORED, DELIVERED, HELD), HELD, "withdrawn"),
     Kind.OUTDATED: Transition(STATES, None, "outdated"),
 }
 HANDOVERS = tuple(kind for kind, transition in TRANSITIONS.items() if transition.hands_over)

@@ -41,7 +41,9 @@ class Line:
     def lay(self, held=False, **options):
         """A held hide reaches out of the picture."""
         plain = {"seed": 3, "size": (800, 660), "mm_per_px": MM_PER_PX, "marks": ["ring"] * 4, "holes": 1}
-        hide = render_hide(**plain | options, offset=(0.12 * held, 0))
+        return self.show(render_hide(**plain | options, offset=(0.12 * held, 0)))
+
+    def show(self, hide):
         cv2.imwrite(str(self.folder / "table" / "table.bmp"), hide.image)
         return hide
 

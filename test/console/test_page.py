@@ -31,6 +31,7 @@ from ladi_ros.hide import Suspect
 from ladi_ros.ros import qos
 from ladi_ros.ros.console_client import ConsoleClient
 from ladi_ros.ros.messages import hide_map_from_message, hide_map_to_message
+from ladi_ros.simulation.relaying import laid_again
 from ladi_ros.simulation.scoring import score
 from ladi_ros.store.database import Conflict
 
@@ -95,6 +96,39 @@ def test_a_scanned_hide_is_inspected_by_the_button_alone(line, screen):
     screen.page.reload()
     screen.sees("run-1", "Sent to the cutter")
     expect(screen.page.get_by_label("Lot", exact=True)).to_have_value("lot A")
+
+
+def test_a_hide_is_stored_corrected_and_then_found_without_its_id(line, screen):
+    hide = line.lay(seed=11)
+    expect(screen.button("Inspect")).to_be_enabled()
+    screen.pick("Afterwards", "Store it for later")
+    screen.scan("kept-1")
+    screen.press("Inspect")
+    screen.sees("Stored for later")
+    added = clean_spot(hide_map_from_message(stored(line, "kept-1").hide_map))
+    screen.open_hide("Review", "kept-1")
+    expect(screen.button("Release")).to_have_count(0)
+    screen.press("Add a zone", "Grade 2")
+    screen.sees("with one finger")
+    screen.draw(loop(added, 20))
+    screen.sees("Grade 2: 1 zone")
+    assert not list(line.hot_folder.glob("kept-1*"))
+
+    moved, laying = laid_again(hide)
+    line.show(moved)
+    screen.tab("Locate")
+    screen.scan("unknown-1")
+    screen.press("Find it")
+    screen.sees("No hide is stored under the id unknown-1")
+    expect(screen.page.get_by_label("Stored id")).to_have_value("")
+    screen.press("Review it", "Reject")
+    expect(screen.button("Release")).to_have_count(0)
+    screen.answer("Reject")
+    screen.press("Find it")
+    screen.sees("Sent to the cutter", "kept-1", f"Turned {laying.turn_deg:.0f}°", "Rim as stored", "Grade 1: 4 zones")
+    screen.view()
+    assert layers(line.hot_folder / "kept-1.dxf")["DEFECT_2"].covers(laying.shape(added.buffer(20)))
+    line.inspect("after-kept-1")  # or new pages would go on storing
 
 
 def test_a_held_hide_is_corrected_and_released_and_the_cutter_gets_the_edits(line, screen):

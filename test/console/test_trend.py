@@ -1,20 +1,20 @@
 from datetime import datetime
 
 from ladi_ros.console.trend import trend
-from ladi_ros.store.record import Record
+from ladi_ros.store.record import Total
 
 
-def hide(time, state="delivered", was_held=False):
-    return Record("", time=datetime.fromisoformat(time).timestamp(), state=state, was_held=was_held, usable_mm2=2e6)
+def hide(time, passed_mm2=2e6, holds=0):
+    return Total(datetime.fromisoformat(time).timestamp(), 1, holds, passed_mm2)
 
 
-def test_only_hides_that_passed_count_as_usable_and_idle_hours_stay():
+def test_quarters_are_summed_by_the_hour_and_idle_hours_stay():
     name, periods = trend(
         [
-            hide("2026-03-02 10:05", was_held=True),
-            hide("2026-03-02 08:59"),
-            hide("2026-03-02 08:30", "held", True),
-            hide("2026-03-02 08:10", "rejected", True),
+            hide("2026-03-02 10:05", holds=1),
+            hide("2026-03-02 08:45"),
+            hide("2026-03-02 08:30", 0, 1),
+            hide("2026-03-02 08:10", 0, 1),
         ]
     )
     assert name == "hour"

@@ -59,7 +59,7 @@ def test_a_rigid_move_is_found_within_half_a_millimetre(turn_deg):
     assert codes(located) == []
     assert np.hypot(*(located.move(points) - laying.points(points)).T).max() < 0.5
     assert located.stretch_mm < 0.3
-    assert shapely.hausdorff_distance(located.stored_outline, laying.shape(stored.outline)) < 0.5
+    assert shapely.hausdorff_distance(located.hide_map.location.stored_outline, laying.shape(stored.outline)) < 0.5
     for before, after in zip(stored.zones, located.hide_map.zones, strict=True):
         assert shapely.hausdorff_distance(laying.shape(before.shape), after.shape) < 0.5
         assert replace(after, shape=before.shape) == before
@@ -99,7 +99,7 @@ def test_what_is_not_the_whole_hide_as_stored_is_held_with_its_reason(seed):
         return locate(stored, seen(laying, False, truth), **options)
 
     assert codes(wrong := located(skin(seed + 1))) == ["other_hide"]
-    assert wrong.move is None and wrong.entry() is None and not wrong.hide_map.zones
+    assert wrong.move is None and wrong.hide_map.location is None and not wrong.hide_map.zones
     assert codes(located(truth, flipped=True)) == ["flipped"]
     assert codes(located(cut)) == ["piece_missing"]
     assert "piece_missing" in codes(located(trimmed(rng, truth, 160)))

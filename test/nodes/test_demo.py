@@ -3,27 +3,40 @@ import signal
 import subprocess
 from pathlib import Path
 
-import pytest
 from harness import is_running
 
+from ladi_ros.bags.testing import assert_replay_matches
 from ladi_ros.cli.demo import _unused_ids
 from ladi_ros.cli.main import main
+from ladi_ros.export.hide_json import read_json
 
 
 def children(pid):
     return Path(f"/proc/{pid}/task/{pid}/children").read_text().split()
 
 
-@pytest.mark.parametrize("options", [[], ["--plc"]])
-def test_the_demo_delivers_a_dxf_for_each_hide(tmp_path, monkeypatch, options):
-    monkeypatch.setenv("RMW_IMPLEMENTATION", "rmw_zenoh_cpp")  # which is not installed, and would need a router
-    command = ["ladi", "demo", "--hides", "2", *options]
-    demo = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, timeout=900)
+def run_demo(folder, hides, *options):
+    """Each row's hide and state, and whether all its marks were caught."""
+    command = ["ladi", "demo", "--hides", str(hides), *options]
+    demo = subprocess.run(command, cwd=folder, capture_output=True, text=True, timeout=900)
     assert (demo.returncode, demo.stderr) == (0, ""), demo.stdout
-    for folder in ("ladi-demo", "ladi-demo/cutter"):
-        assert sorted(path.name for path in (tmp_path / folder).glob("*.dxf")) == ["hide-1.dxf", "hide-2.dxf"]
+    assert {path.name for path in folder.glob("ladi-demo/cutter/*.dxf")} == {f"hide-{n + 1}.dxf" for n in range(hides)}
     rows = [line.split() for line in demo.stdout.splitlines() if line.startswith("hide-") and " of " in line]
-    assert [(row[1], row[5] == row[7]) for row in rows] == [("delivered", True)] * 2
+    return [(row[0], row[1], row[5] == row[7]) for row in rows]
+
+
+def test_the_demo_delivers_a_dxf_for_each_hide(tmp_path, monkeypatch):
+    monkeypatch.setenv("RMW_IMPLEMENTATION", "rmw_zenoh_cpp")  # which is not installed, and would need a router
+    assert run_demo(tmp_path, 2) == [("hide-1", "delivered", True), ("hide-2", "delivered", True)]
+    assert sorted(path.name for path in tmp_path.glob("ladi-demo/*.dxf")) == ["hide-1.dxf", "hide-2.dxf"]
+
+
+def test_a_plc_stores_and_locates_a_hide_and_the_bag_gives_the_same_maps(tmp_path):
+    rows = run_demo(tmp_path, 1, "--plc", "--locate", "--record", "bag")
+    assert rows == [("hide-1", "stored", True), ("hide-1", "delivered", True)]
+    assert_replay_matches(tmp_path / "bag", tmp_path / "ladi-demo", tmp_path / "again")
+    live, replayed = (read_json(tmp_path / folder / "hide-1~2.json") for folder in ("ladi-demo", "again"))
+    assert live.location and replayed.location == live.location
 
 
 def test_ctrl_c_ends_the_demo_and_its_nodes(tmp_path):

@@ -51,8 +51,8 @@ def test_what_is_not_a_store_of_ours_is_refused_and_left_alone(tmp_path):
     with pytest.raises(LadiError, match="not a hide store"):
         Database(tmp_path / "other", create=True)
     Database(tmp_path / "newer", create=True).close()
-    run_sql(tmp_path / "newer", "PRAGMA user_version = 3")
-    with pytest.raises(LadiError, match="format version 3"):
+    run_sql(tmp_path / "newer", "PRAGMA user_version = 4")
+    with pytest.raises(LadiError, match="format version 4"):
         Database(tmp_path / "newer", create=True)
     (tmp_path / FILE_NAME).write_text("some text, long enough for a header" * 9)
     with pytest.raises(LadiError, match="not a database"):

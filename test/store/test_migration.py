@@ -1,4 +1,4 @@
-"""Stores of format 1, as release 0.1.0 wrote them."""
+"""Stores of formats 1 and 2, as the releases 0.1.0 and 0.2.0 wrote them."""
 
 import sqlite3
 from contextlib import closing
@@ -94,3 +94,20 @@ def test_a_reader_and_a_failed_migration_leave_the_store_as_it_was(tmp_path, mon
     assert (
         table(folder, "SELECT * FROM hides") == before and table(folder, "PRAGMA user_version")[0]["user_version"] == 1
     )
+
+
+def test_format_2_keeps_every_row_and_goes_on_working(open_store, tmp_path):
+    folder = old_store(tmp_path, "store_v2.sql")
+    queries = "SELECT * FROM hides ORDER BY number", "SELECT * FROM events ORDER BY sequence", "SELECT * FROM store"
+    hides, events, history = (table(folder, query) for query in queries)
+    with closing(Database(folder)) as reader:
+        standings = [one.standing for one in reader.search(Search())]
+    assert standings == ["pending", "failed", "rejected", "held", "correction not sent"]
+    assert table(folder, "PRAGMA user_version") == [{"user_version": 2}]
+    store = open_store()
+    new = {"store_only": 0, "locate": 0, "located_by": ""}
+    assert [table(folder, query) for query in queries] == [[row | new for row in hides], events, history]
+    assert store.database.hide_map(hides[0]["capture_id"]).suspects[0].score == 1.5
+    store.retry()
+    assert store.visible() == ["pending.dxf"]
+    assert store.inspect("new", store_only=True).state == "stored"

@@ -4,7 +4,7 @@ import math
 import time
 from collections.abc import Callable
 
-from ladi_ros.devices.plc.registers import OPEN, RESULTS, STATES, UNKNOWN, Answer, Link, to_text, to_words
+from ladi_ros.devices.plc.registers import OPEN, RESULTS, STARTS, STATES, UNKNOWN, Answer, Link, to_text, to_words
 from ladi_ros.devices.plc.settings import PlcSettings
 from ladi_ros.errors import LadiError
 
@@ -26,7 +26,7 @@ class Handshake:
     def alive(self) -> bool:
         return self._clock() - self._beat_changed < self._settings.heartbeat_timeout_s
 
-    def read(self) -> dict[str, str] | None:
+    def read(self) -> dict[str, str | bool] | None:
         """The fields of a goal, once for each start. Raises LadiError for a lost link, and ValueError for bad text."""
         try:
             (beat,), (start,) = self.link.read("plc_heartbeat"), self.link.read("start")
@@ -40,7 +40,8 @@ class Handshake:
             elif armed:
                 texts = {name: self.link.read(name) for name in JOB}
                 self.asking = True
-                return {name: to_text(words, self._settings) for name, words in texts.items()}
+                flags = {STARTS[start]: True} if start in STARTS else {}
+                return {**{name: to_text(words, self._settings) for name, words in texts.items()}, **flags}
             elif not self.answer and not self.asking:
                 self.answer = Answer.IGNORED
             return None

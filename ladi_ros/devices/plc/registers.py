@@ -13,9 +13,10 @@ from ladi_ros.errors import LadiError
 
 # Each is written as its place in the list. A register that nobody has written yet reads as not ready, with no result.
 STATES = ("not_ready", "idle", "busy", "table_free", "held", "fault")
-RESULTS = ("", "inspecting", "delivered", "pending", "held", "rejected", "failed", "unknown")
+RESULTS = ("", "inspecting", "delivered", "pending", "held", "rejected", "failed", "unknown", "stored", "located")
 OPEN = ("inspecting", "pending", "held")  # results that can still change
 UNKNOWN = "unknown"  # the cell was lost with the hide in hand, and only the store can tell
+STARTS = {2: "store_only", 3: "locate"}  # the goal's flag for these values of `start`; any other inspects and delivers
 
 
 class Answer(IntEnum):

@@ -17,7 +17,7 @@ class Registers:
     """Holding registers of the PLC, counted from 0."""
 
     plc_heartbeat: int = _address(0, "Read: the PLC keeps changing it.")
-    start: int = _address(1, "Read: a change from 0 starts a hide.")
+    start: int = _address(1, "Read: a change from 0 starts a hide: 1 inspects, 2 stores, 3 locates.")
     hide_id: int = _address(10, "Read: text.")
     lot: int = _address(30, "Read: text.")
     recipe: int = _address(50, "Read: text.")

@@ -9,7 +9,7 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
-from ladi_ros.devices.plc.registers import RESULTS, STATES, Answer, to_text, to_words
+from ladi_ros.devices.plc.registers import RESULTS, STARTS, STATES, Answer, to_text, to_words
 from ladi_ros.devices.plc.settings import PlcSettings
 
 READ, WRITE = 3, 16  # Modbus's functions for several holding registers
@@ -47,11 +47,11 @@ class SimulatedPlc:
         words = to_words(value, self.settings) if isinstance(value, str) else [value]
         self.registers[first : first + len(words)] = words
 
-    def start(self, wait: Wait, hide_id: str, lot: str = "", recipe: str = "") -> Answer:
-        """As a PLC's program should do it. `wait` returns once its condition is true."""
+    def start(self, wait: Wait, hide_id: str, lot: str = "", recipe: str = "", flag: str = "") -> Answer:
+        """As a PLC's program should do it. `wait` returns once its condition is true. `flag` is in STARTS."""
         wait(lambda: self["state"] in ("idle", "held", "fault") and not self["answer"], "the cell to be ready")
         self["hide_id"], self["lot"], self["recipe"] = hide_id, lot, recipe
-        self["start"] = 1
+        self["start"] = next((value for value in STARTS if STARTS[value] == flag), 1)
         answer = wait(lambda: self["answer"], "the cell's answer to the PLC")
         self["start"] = 0
         return Answer(answer)
