@@ -10,6 +10,7 @@ The small disk is a tmpfs in a mount namespace of this process alone, which need
 import argparse
 import random
 import re
+import shutil
 import signal
 import socket
 import subprocess
@@ -24,14 +25,15 @@ from contextlib import ExitStack, nullcontext, suppress
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pcs
 import shapely
-from ladi_ros.msg import Failure, Outcome
+from ladi_ros.msg import Capture, Failure, Outcome
 from ladi_ros.srv import ChangeHide, EditHide, ListHides
 from sensor_msgs.msg import Image
-from soak_audit import Truth, audit_cutter, audit_ends, audit_files
+from soak_audit import AGAIN, Truth, audit_cutter, audit_ends, audit_files
 from soak_devices import FolderCutter, WallClock
 from std_msgs.msg import Header
 
@@ -40,12 +42,13 @@ from ladi_ros.devices.cameras.settings import SimulatedCameraSettings
 from ladi_ros.devices.cameras.simulated import simulated_hide
 from ladi_ros.devices.cutters.hot_folder import HotFolder
 from ladi_ros.devices.cutters.simulated import SimulatedCutter
-from ladi_ros.hide import Zone
+from ladi_ros.hide import HideMap, Zone
 from ladi_ros.imaging.calibration import save_calibration
 from ladi_ros.ros import images, messages
 from ladi_ros.ros.client import Client
 from ladi_ros.ros.processes import Processes
 from ladi_ros.simulation.hides import SimulatedHide
+from ladi_ros.simulation.relaying import Laying, judge, laid_again
 from ladi_ros.store.database import Database
 from ladi_ros.store.record import Search
 
@@ -98,20 +101,32 @@ class Line:
     def new_hide(self, kind: str = "") -> str:
         """The simulated camera makes the hide from its id. One in six lies askew, and should be held."""
         name = f"{kind or self.random.choice(['askew', *['hide'] * 5])}-{len(self.truths)}"
-        self.truths[name] = self._renderer.submit(self._truth, name)
+        self.truths[name] = self._renderer.submit(lambda: _truth(self.render(name)))
         return name
 
     def render(self, name: str) -> SimulatedHide:
         return simulated_hide(name, SimulatedCameraSettings(seed=self._seed), self.calibration)
 
-    def _truth(self, name: str) -> Truth:
-        hide = self.render(name)
-        return Truth.of(hide.truth.outline & shapely.box(0, 0, *np.multiply(SIZE, MM_PER_PX)), hide.image)
+    def lay_again(self, name: str) -> Laying:
+        hide, laying = laid_again(self.render(name))
+        self.truths[name + AGAIN] = self._renderer.submit(_truth, hide)
+        return laying
 
-    def inspect(self, name: str, strike: Callable[[], object] = lambda: None, stage: str = "") -> Outcome:
+    def add_scar(self, capture_id: str) -> HideMap:
+        """As an operator would. Gives the edited map."""
+        found, revision = self.store.hide_map(capture_id), self.store.get(capture_id).revision
+        assert found
+        found = replace(
+            found, zones=(*found.zones, Zone(found.usable.representative_point().buffer(40), 1, "operator"))
+        )
+        edited = messages.hide_map_to_message(found, Capture())
+        self.client.call(EditHide, "edit_hide", hide_map=edited, capture_id=capture_id, revision=revision)
+        return found
+
+    def inspect(self, name: str, strike: Callable[[], object] = lambda: None, stage: str = "", **goal: Any) -> Outcome:
         """`strike` is called at a random moment of the stage. The outcome is empty if the cell was killed."""
         delay, cell, stages = self.random.uniform(0, 0.08), self.processes.nodes["cell"], list[str]()
-        result = self.client.send_goal(stages.append, hide_id=name).get_result_async()
+        result = self.client.send_goal(stages.append, **{"hide_id": name} | goal).get_result_async()
         self.client.wait(lambda: result.done() or stage in (*stages, ""), "the stage", 300)
         time.sleep(delay if stage else 0)
         strike()
@@ -123,9 +138,9 @@ class Line:
             self.told[name][-1] = outcome.state
         return outcome
 
-    def inspect_sound(self, name: str) -> Outcome:
+    def inspect_sound(self, name: str, **goal: Any) -> Outcome:
         """A hide that no fault strikes must not fail, even straight after a crash."""
-        outcome = self.inspect(name)
+        outcome = self.inspect(name, **goal)
         self.expect(not outcome.failure.text, f"{name} failed without a fault: {outcome.failure.text}")
         return outcome
 
@@ -145,7 +160,7 @@ class Faults:
         self.line, self.random = line, line.random
         self.all: dict[str, Callable[[], None]] = {name: partial(self.kill, name) for name in line.nodes}
         self.all |= {one.__name__: one for one in (self.pause, self.flood, self.clock, self.frozen, self.knocked)}
-        self.all |= {one.__name__: one for one in (self.link, self.disk, self.again)}
+        self.all |= {one.__name__: one for one in (self.link, self.disk, self.again, self.locate)}
         if isinstance(line.cutter, FolderCutter):
             self.all["hang"] = self.hang
 
@@ -221,7 +236,9 @@ class Faults:
 
         self._strike(fill, at_delivery=True)
         why = line.inspect(name := line.new_hide()).failure.text
-        line.expect("is full" in why, f"{name}: a full disk was not named: {why!r}")
+        line.expect(
+            "is full" in why, f"{name}: a disk with {shutil.disk_usage(line.disk).free} bytes free gave {why!r}"
+        )
         filler.unlink()
 
     def again(self) -> None:
@@ -234,16 +251,35 @@ class Faults:
             outcome = line.inspect_sound(name)
             codes = [why.code for why in outcome.reasons]
             line.expect("already_sent" in codes, f"{name} was inspected again, and is {outcome.state}: {codes}")
-            if outcome.state == "held" and (found := line.store.hide_map(capture_id := outcome.capture.id)):
-                scar = Zone(found.usable.representative_point().buffer(40), 1, "operator")
-                edited = messages.hide_map_to_message(replace(found, zones=(*found.zones, scar)), outcome.capture)
-                seen = {"capture_id": capture_id, "revision": line.store.get(capture_id).revision}
-                seen["revision"] = line.client.call(EditHide, "edit_hide", hide_map=edited, **seen).hide.revision
-                line.client.call(ChangeHide, "release_hide", **seen)
+            if outcome.state == "held":
+                line.add_scar(capture_id := outcome.capture.id)
+                revision = line.store.get(capture_id).revision
+                line.client.call(ChangeHide, "release_hide", capture_id=capture_id, revision=revision)
+
+    def locate(self) -> None:
+        """A hide is stored, edited and laid again. It is recognised, or named while the cell or the store is killed."""
+        line, name = self.line, self.line.new_hide("hide")
+        victim = self.random.choice(["", "", "cell", "cutter_interface"])
+        stored = line.inspect_sound(name, store_only=True)
+        if stored.state != "stored":
+            return
+        reviewed, laying = line.add_scar(stored.capture.id), line.lay_again(name)
+        if victim:
+            line.inspect(name, partial(line.processes.restart, victim), "delivery", locate=True)
+            line.settle()
+        if not victim or line.store.search(Search(hide_id=name))[0].state == "failed":
+            line.inspect_sound(name, hide_id=name if victim else "", locate=True)
+        found = line.store.hide_map(line.store.search(Search(hide_id=name))[0].capture_id) or HideMap(None)
+        line.expect(found.location, f"{name} was not located: {found.reasons}")
+        line.expect(not judge(reviewed, laying, found).lost, f"{name}: a stored zone is offered as good leather")
 
     def _strike(self, strike: Callable[[], object], at_delivery: bool = False) -> None:
         stage = "delivery" if at_delivery and self.random.random() < 0.6 else self.random.choice(STAGES)
         self.line.inspect(self.line.new_hide(), strike, stage)
+
+
+def _truth(hide: SimulatedHide) -> Truth:
+    return Truth.of(hide.truth.outline & shapely.box(0, 0, *np.multiply(SIZE, MM_PER_PX)), hide.image)
 
 
 def run_faults(line: Line, args: argparse.Namespace) -> Counter[str]:
@@ -256,7 +292,7 @@ def run_faults(line: Line, args: argparse.Namespace) -> Counter[str]:
     def plan() -> Iterator[str]:
         names = args.faults or list(faults.all)
         yield from line.random.sample(names, len(names))
-        names = args.faults or [*names, "cutter_interface", "cutter_interface", "link", "again"]
+        names = args.faults or [*names, "cutter_interface", "cutter_interface", "link", "again", "locate", "locate"]
         while goes_on():
             yield from (name for name in line.random.sample(names, len(names)) if goes_on())
 
@@ -298,7 +334,7 @@ def main() -> int:
     parser.add_argument("--link", choices=("hot_folder", "tcp"), default="tcp")
     parser.add_argument("--two-pcs", action="store_true", help="put the camera and the lights on another PC")
     parser.add_argument("--slow", type=float, default=1, help="stretch the cell's time limits, on a slow or busy PC")
-    parser.add_argument("--logs", type=Path, help="keep the nodes' logs in this folder")
+    parser.add_argument("--logs", type=Path, help="keep the nodes' logs in this folder, and the store if it fails")
     parser.add_argument("--inside", type=Path, help=argparse.SUPPRESS)
     args = parser.parse_args()
     if not args.inside:
@@ -323,6 +359,8 @@ def main() -> int:
         *audit_cutter(line.store, line.cutter.jobs),
         *audit_files(line.store, line.disk, {name: truth.result() for name, truth in line.truths.items()}),
     ]
+    if faults and args.logs:
+        shutil.copytree(line.disk / "store", args.logs / "store", dirs_exist_ok=True)
     print("\n".join(faults) or "every hide is accounted for")
     return bool(faults)
 

@@ -20,7 +20,8 @@ from ladi_ros.store.image_store import ImageStore
 from ladi_ros.store.record import THIS_MAP, Kind, Search
 from ladi_ros.store.transitions import HANDOVERS
 
-ENDS = ("delivered", "held", "failed")
+ENDS = ("delivered", "stored", "held", "failed")
+AGAIN = ", laid again"  # ends the name of a located hide's truth
 SIMPLIFIED_MM = 0.5  # the most that the default profile moves an edge, on average
 
 
@@ -84,12 +85,14 @@ def audit_files(store: Database, disk: Path, truths: dict[str, Truth]) -> Iterat
         owner, hide_map = record.hide_id or by_stamp.get(record.stamp_ns, "flood"), store.hide_map(record.capture_id)
         if owner.startswith(("flood", "knocked")):  # not the table's picture, or not where the hide lies
             continue
+        owner += AGAIN * record.locate
         if record.has_image and (image := ImageStore(store).image(record)) is not None:
             seen = _thumbnail(image)
             if min(truths, key=lambda name: np.abs(truths[name].thumbnail - seen).mean()) != owner:
                 yield f"{record.name}: the store has another picture"
-        if hide_map and hide_map.outline and (nearest := _nearest(hide_map, owner, truths)) != owner:
-            yield f"{record.name}: the store has the map of {nearest}"
+        if hide_map and hide_map.outline and (nearest := _nearest(hide_map.outline, owner, truths)) != owner:
+            held_for = "".join(f", held as {reason.code}" for reason in hide_map.reasons)
+            yield f"{record.name}: the store has the map of {nearest}{held_for}"
         for path in disk.glob(f"out/**/{record.stem}.json") if record.stem else ():
             drawing = path.with_suffix(".dxf")
             if read_json(path).zones != (hide_map and hide_map.zones):
@@ -106,10 +109,10 @@ def _thumbnail(image: np.ndarray) -> np.ndarray:
     return cv2.resize(image, (56, 46), interpolation=cv2.INTER_AREA).astype(np.int16)
 
 
-def _nearest(hide_map: HideMap, likely: str, truths: dict[str, Truth]) -> str:
-    """Among hides whose outline fits at all: a map may fit none only if its outline is in doubt, or it lies askew."""
-    fits = (name for name in (likely, *truths) if _is_near(hide_map.outline, truths[name].outline))
-    return next(fits, likely if hide_map.outline_in_doubt or likely.startswith("askew") else "no hide")
+def _nearest(outline: shapely.Geometry, likely: str, truths: dict[str, Truth]) -> str:
+    """Among hides whose outline fits at all: one that lies askew may have a wrong one, and is held."""
+    fits = (name for name in (likely, *truths) if _is_near(outline, truths[name].outline))
+    return next(fits, likely if likely.startswith("askew") else "no hide")
 
 
 def _is_near(one: shapely.Geometry, other: shapely.Geometry) -> bool:

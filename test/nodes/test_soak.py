@@ -23,7 +23,7 @@ def test_every_hide_is_accounted_for_when_each_fault_strikes_once(tmp_path):
     command += ["--link", "hot_folder"]
     soak = subprocess.run(command, capture_output=True, text=True)
     assert soak.returncode == 0, soak.stdout + soak.stderr
-    assert soak.stdout.splitlines()[0].count(": 1") == 16, "seven nodes killed, and nine other faults"
+    assert soak.stdout.splitlines()[0].count(": 1") == 17, "seven nodes killed, nine other faults, and a located hide"
 
 
 def test_the_audit_notices_lost_doubled_and_swapped_hides(tmp_path):
