@@ -1,6 +1,5 @@
 """History: search the store, and see usable area and holds over time."""
 
-from collections.abc import Callable
 from dataclasses import replace
 from datetime import date, datetime, time, timedelta
 from typing import Any
@@ -19,9 +18,9 @@ TEXT = {"color": "#c3ccd8", "fontSize": 15}
 
 
 class HistoryScreen(ui.element, default_classes="screen history"):
-    def __init__(self, cell: ConsoleClient, on_open: Callable[[str], object]) -> None:
+    def __init__(self, cell: ConsoleClient) -> None:
         super().__init__()
-        self._cell, self._on_open = cell, on_open
+        self._cell = cell
         self._offset = 0
         self._listed: object = None
         self._searched: Search | None = None
@@ -81,7 +80,7 @@ class HistoryScreen(ui.element, default_classes="screen history"):
         with self._rows.clear():
             for hide in hides:
                 area = f"{hide.usable_mm2 / 1e6:.2f} m²" if hide.gross_mm2 and hide.counted else ""
-                hide_row(hide, sentence(hide.note) if hide.state == FAILED else area, self._on_open)
+                hide_row(hide, sentence(hide.note) if hide.state == FAILED else area)
             if not total:
                 ui.label("No hide matches.").classes("message")
             with box("buttons"):

@@ -24,6 +24,7 @@ class Page:
         ui.add_css(STYLE)
         ui.add_head_html(f"<script>{SCANNER.read_text(encoding='utf-8')}</script>")
         ui.on("scanned", lambda scan: say(f"Scanned {scan.args}. It is the hide id in Run."))
+        ui.on("open_hide", lambda tap: self._open(tap.args))
         ui.colors(primary="#58a6ff")
         with ui.element("nav"):
             self._tabs = {name: button(name, icon, partial(self._show, name), "tab") for name, icon in TABS.items()}
@@ -34,7 +35,7 @@ class Page:
         self._goals = {"Run": RunScreen(shared, self._open), "Locate": LocateScreen(shared, self._open)}
         self._teach = TeachScreen(shared)
         self._hide = HideScreen(shared.cell, lambda: self._show(self._tab), self._teach_from)
-        review, history = ReviewScreen(shared.cell, self._open, waiting), HistoryScreen(shared.cell, self._open)
+        review, history = ReviewScreen(shared.cell, waiting), HistoryScreen(shared.cell)
         self._screens = {**self._goals, "Review": review, "Teach": self._teach, "History": history}
         self._show("Run")
         self._show_health()

@@ -1,7 +1,5 @@
 """Review: the hides that wait for the operator, and those that are stored for later."""
 
-from collections.abc import Callable
-
 from nicegui import run, ui
 
 from ladi_ros.console.widgets import box, hide_row, watch
@@ -12,9 +10,9 @@ LISTED = 100
 
 
 class ReviewScreen(ui.element, default_classes="screen list"):
-    def __init__(self, cell: ConsoleClient, on_open: Callable[[str], object], count: ui.label) -> None:
+    def __init__(self, cell: ConsoleClient, count: ui.label) -> None:
         super().__init__()
-        self._cell, self._on_open, self._count = cell, on_open, count
+        self._cell, self._count = cell, count
         self._listed: object = None
         watch(cell.news, self._refresh)
 
@@ -29,11 +27,11 @@ class ReviewScreen(ui.element, default_classes="screen list"):
         self._listed = listed
         with self.clear():
             for hide in to_send:
-                hide_row(hide, "Send it when the cutter is ready.", self._on_open)
+                hide_row(hide, "Send it when the cutter is ready.")
             for hide in held:
-                hide_row(hide, hide.why_held or "The cutter has the earlier zones.", self._on_open)
+                hide_row(hide, hide.why_held or "The cutter has the earlier zones.")
             for hide in stored:
-                hide_row(hide, "It can be corrected until it is located.", self._on_open)
+                hide_row(hide, "It can be corrected until it is located.")
             if older := total - len(held) + in_store - len(stored):
                 ui.label(f"And {older} older ones, which History lists.").classes("faint")
             if not (held or to_send or stored):

@@ -24,9 +24,9 @@ def serve(access: Access, listener: socket.socket, client: Client) -> None:
     site = FastAPI(openapi_url=None)
 
     @site.get("/picture/{key}")
-    def picture(key: str) -> Response:
+    def picture(key: str, small: bool = False) -> Response:
         try:
-            found = shared.picture(key)
+            found = shared.picture(key, small)
         except LadiError as error:
             return Response(str(error), 404, media_type="text/plain")
         extent = [*found.placement.origin, *(side * found.placement.mm_per_px for side in found.size)]

@@ -4,10 +4,14 @@ import threading
 from dataclasses import dataclass, replace
 from weakref import WeakValueDictionary
 
+import numpy as np
+
 from ladi_ros.console.lesson import Lesson
 from ladi_ros.errors import LadiError
 from ladi_ros.export.pictures import photo_jpeg
+from ladi_ros.hide import Placement
 from ladi_ros.ros.console_client import ConsoleClient, Picture
+from ladi_ros.store.image_store import decode_reduced
 
 
 @dataclass(frozen=True)
@@ -41,12 +45,11 @@ class SharedState:
         self.run, self.stop = Run(hide_id, locate), threading.Event()
         threading.Thread(target=self._inspect, args=(self.run, recipe, fields), daemon=True).start()
 
-    def picture(self, key: str) -> Picture:
+    def picture(self, key: str, small: bool) -> Picture:
         """A lesson's picture, or else that of the stored hide with this capture id."""
-        if lesson := self.lessons.get(key):
-            height, width = lesson.image.shape[:2]
-            return Picture(photo_jpeg(lesson.image), lesson.placement, (width, height))
-        return self.cell.picture(key, "jpeg")
+        lesson = self.lessons.get(key)
+        whole = _picture(lesson.image, lesson.placement) if lesson else self.cell.picture(key, "jpeg")
+        return _picture(*decode_reduced(whole.content, whole.placement)) if small else whole
 
     def _inspect(self, run: Run, recipe: str, fields: dict[str, object]) -> None:
         ending, ended = threading.Lock(), replace(run, failure="The console failed. Look the hide up in History.")
@@ -66,3 +69,7 @@ class SharedState:
         finally:
             with ending:
                 self.run, over = ended, True
+
+
+def _picture(image: np.ndarray, placement: Placement) -> Picture:
+    return Picture(photo_jpeg(image), placement, (image.shape[1], image.shape[0]))

@@ -60,16 +60,19 @@ export default {
     forget() {
       this.request?.abort();
       this.levels.splice(0).forEach((level) => level.close());
-      Object.assign(this, { request: null, extent: null, glide: null, fitted: true, missing: "" });
+      Object.assign(this, { request: null, extent: null, whole: false, glide: null, fitted: true, missing: "" });
       this.loading = Boolean(this.picture);
     },
+    // First a small picture, which shows at once. The whole one takes a second to decode, and waits for a zoom.
     async load() {
+      this.whole = this.levels.length > 0;
       const { signal } = (this.request = new AbortController());
       try {
-        const response = await fetch(this.picture, { signal });
+        const response = await fetch(`${this.picture}?small=${!this.whole}`, { signal });
         if (!response.ok) throw new Error(await response.text());
         const levels = await pyramid(await response.blob());
         if (signal.aborted) return levels.forEach((level) => level.close());
+        this.levels.forEach((level) => level.close());
         [this.levels, this.extent] = [levels, JSON.parse(response.headers.get("Extent-Mm"))];
         this.missing = "";
       } catch (error) {
@@ -78,6 +81,10 @@ export default {
         setTimeout(() => signal.aborted || this.retry(), RETRY_MS);
       }
       this.loading = false;
+      this.redraw();
+    },
+    isTooCoarse() {
+      return !this.whole && this.extent && this.view.scale * devicePixelRatio * this.extent[2] > this.levels[0].width;
     },
     retry() {
       this.request = null;
@@ -189,6 +196,7 @@ export default {
         if (!this.$refs.glass.clientWidth) return;
         if (this.picture && !this.request) this.load(); // only now that someone is looking
         this.advance();
+        if (this.isTooCoarse()) this.load();
         this.draw();
       });
     },

@@ -168,8 +168,11 @@ def counted(number: int, thing: str) -> str:
     return f"{number} {thing}{'s' * (number != 1)}"
 
 
-def hide_row(hide: Hide, detail: str, on_open: Callable[[str], object]) -> None:
-    with ui.element("button").classes("hide-row").on("click", lambda: on_open(hide.capture_id), []):
+def hide_row(hide: Hide, detail: str) -> None:
+    """A tap tells the page, since the list may have been made anew by the time that it arrives."""
+    opening = "(event) => emitEvent('open_hide', event.currentTarget.dataset.capture)"
+    with ui.element("button").classes("hide-row").on("click", js_handler=opening) as row:
+        row.props["data-capture"] = hide.capture_id
         with box("who"):
             ui.label(hide.name).classes("name")
             ui.label(when(hide.time) + (f" · lot {hide.lot}" if hide.lot else "")).classes("faint")

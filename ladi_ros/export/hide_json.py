@@ -114,5 +114,5 @@ def _geojson(polygon: shapely.Polygon) -> dict[str, Any]:
 
 
 def _polygon(geojson: dict[str, Any]) -> shapely.Polygon:
-    rings = geojson["coordinates"]
+    rings = [shapely.linearrings(ring) for ring in geojson["coordinates"]]  # far quicker than from lists
     return shapely.Polygon(rings[0], rings[1:]) if rings else shapely.Polygon()

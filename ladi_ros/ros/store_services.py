@@ -18,6 +18,7 @@ from ladi_ros.ros.store_messages import capture_of, event_to_message, record_of,
 from ladi_ros.store import finding, review
 from ladi_ros.store.database import Conflict
 from ladi_ros.store.dispatch import Dispatch
+from ladi_ros.store.image_store import jpeg_size
 from ladi_ros.store.record import PENDING, Record, Search
 from ladi_ros.store.report import hide_sheet, lot_table
 
@@ -110,21 +111,24 @@ class StoreServices:
         if request.kind not in (kinds := (request.PNG, request.JPEG, request.OVERLAY)):
             raise LadiError(f"kind must be one of {', '.join(kinds)}, not {request.kind!r}")
         record = self._database.get(request.capture_id)
-        image, hide_map = self._results.picture(record), self._database.hide_map(record.capture_id)
-        if image is None or hide_map is None:
+        self._results.finish_pictures() if request.kind == request.PNG else self._results.finish_jpeg()
+        images = self._results.image_store
+        content = jpeg = images.jpeg(record)
+        if request.kind == request.PNG:
+            content = images.png(record)
+        elif request.kind == request.OVERLAY:
+            (image, placement), hide_map = images.backdrop(record), self._database.hide_map(record.capture_id)
+            content = photo_jpeg(draw_overlay(hide_map, image, placement)) if hide_map and image is not None else None
+        if not (jpeg and content):
             raise LadiError(f"the store has no picture of hide {record.name!r}")
-        response.height, response.width = image.shape[:2]
+        response.width, response.height = jpeg_size(jpeg)
         response.placement = messages.placement_to_message(record.placement)
         response.image = CompressedImage(header=messages.header(capture_of(record)))
-        if request.kind == request.PNG:
-            response.image.format, content = "png", self._results.image_store.image_path(record).read_bytes()
-        else:
-            shown = draw_overlay(hide_map, image, record.placement) if request.kind == request.OVERLAY else image
-            response.image.format, content = "jpeg", photo_jpeg(shown)
+        response.image.format = "png" if request.kind == request.PNG else "jpeg"
         response.image.data.frombytes(content)
 
     def _get_report(self, request: srv.GetReport.Request, response: srv.GetReport.Response) -> None:
-        self._results.finish_pictures()
+        self._results.finish_jpeg()
         database = self._database
         report = hide_sheet(database, request.capture_id) if request.capture_id else lot_table(database, request.lot)
         response.file_name, response.media_type = report.file_name, report.media_type

@@ -137,7 +137,7 @@ class Database:
 
     def begin_history(self) -> None:
         """Go on from a restored backup, without giving the number of a picture that is newer to another hide."""
-        pictures = [int(path.stem) for path in self.folder.glob("images/*.png") if path.stem.isdecimal()]
+        pictures = [int(path.stem) for path in self.folder.glob("images/*") if path.stem.isdecimal()]
         with self.transaction():
             self._sql.execute("UPDATE store SET history = ?", [uuid.uuid4().hex])
             highest = max(pictures, default=0)
@@ -203,8 +203,11 @@ class Database:
 
     def hide_map(self, capture_id: str) -> HideMap | None:
         """The latest."""
-        latest = "WHERE capture_id = ? AND coalesce(map_digest, hide_map) NOT NULL ORDER BY sequence DESC LIMIT 1"
-        return next((event.hide_map for event in self._events(latest, capture_id)), None)
+        return self._one_map(capture_id, "DESC")
+
+    def first_map(self, capture_id: str) -> HideMap | None:
+        """As it was photographed."""
+        return self._one_map(capture_id, "ASC")
 
     def hide_maps(self, capture_id: str) -> list[HideMap]:
         """The oldest first."""
@@ -260,6 +263,10 @@ class Database:
                 self._sql.execute(f"UPDATE hides SET {name} = '' WHERE {name} = ?", [columns[name]])
         assignments = ", ".join(f"{name} = ?" for name in columns)
         self._sql.execute(f"UPDATE hides SET {assignments} WHERE capture_id = ?", [*columns.values(), capture_id])
+
+    def _one_map(self, capture_id: str, order: str) -> HideMap | None:
+        one = f"WHERE capture_id = ? AND coalesce(map_digest, hide_map) NOT NULL ORDER BY sequence {order} LIMIT 1"
+        return next((event.hide_map for event in self._events(one, capture_id)), None)
 
     def _events(self, clauses: str, *values: Any, with_maps: bool = True) -> list[Event]:
         maps = "CAST(hide_map AS BLOB), map_digest" if with_maps else "NULL, NULL"

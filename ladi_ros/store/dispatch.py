@@ -207,7 +207,8 @@ class Dispatch:
         x, y = placement.origin
         self.database.annotate(record.capture_id, mm_per_px=placement.mm_per_px, origin_x_mm=x, origin_y_mm=y)
         if keep:
-            self.result_writer.image_store.keep_image(record, image)
+            self.result_writer.image_store.keep_jpeg(record, image)
+            self.result_writer.image_store.keep_png(record, image)
         return image
 
     def _withdraw(self, records: list[Record]) -> None:

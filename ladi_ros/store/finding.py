@@ -60,7 +60,7 @@ def note_map(database: Database, record: Record, hide_map: HideMap) -> None:
 
 def _choose(database: Database, capture: Record, seen: HideMap) -> Record | Reason:
     def photographed(capture_id: str) -> HideMap:
-        return database.hide_maps(capture_id)[0]
+        return database.first_map(capture_id) or HideMap(None)
 
     if capture.hide_id:
         kept = (one for one in database.with_id_of(capture) if one.store_only and one.gross_mm2 and not one.outdated)

@@ -47,8 +47,8 @@ def hide_sheet(database: Database, capture_id: str) -> Report:
     }
     if location := hide_map.location:
         facts["Located"] = f"from capture {location.stored_capture_id[:12]}: {move_in_words(location)}"
-    image = ImageStore(database).image(record)
-    page = sheet_html(record.name, record.standing, [*facts.items()], hide_map, image, record.placement)
+    image, placement = ImageStore(database).backdrop(record)
+    page = sheet_html(record.name, record.standing, [*facts.items()], hide_map, image, placement)
     return Report(f"{file_stem(record.name)}.html", "text/html", page.encode())
 
 

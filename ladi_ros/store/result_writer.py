@@ -3,6 +3,7 @@
 import json
 import threading
 from collections.abc import Callable
+from concurrent.futures import Future
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -13,6 +14,7 @@ from ladi_ros.export.hide_json import to_json
 from ladi_ros.export.names import file_stem, free_stem
 from ladi_ros.export.results import JSON, OVERLAY, add_suspects, has_result, remove_result, result_folders, write_result
 from ladi_ros.files import write_whole
+from ladi_ros.hide import Placement
 from ladi_ros.store.database import Database
 from ladi_ros.store.image_store import ImageStore
 from ladi_ros.store.record import DELIVERED, FILED, Record
@@ -29,8 +31,9 @@ class ResultWriter:
         self._database, self._settings, self.image_store = database, settings, ImageStore(database)
         self._filer = Worker("results", PATIENCE_S)
         self._background = Worker("background", PATIENCE_S)
-        # This one yields to the next hide. It runs hardly any Python, or a busy PC would leave it holding the GIL.
-        self._pictures = Worker("pictures", 10 * PATIENCE_S, niceness=15)
+        # This one yields to the next hide. Not by much, since that hide's goal ends only when this picture is kept.
+        self._pictures = Worker("pictures", 10 * PATIENCE_S, niceness=5)
+        self._latest_jpeg = self._pictures.submit(lambda: None)
         self._filing = threading.Lock()
         self.fault = ""  # why the latest work in the background failed
 
@@ -45,26 +48,31 @@ class ResultWriter:
     def file(self, capture_id: str, image: np.ndarray | None) -> list[Path]:
         """Write the hide's result files now or, if the output folder hangs, when it answers again."""
         # Pictures must not pile up behind it.
-        filing = self._filer.submit(partial(self._file, capture_id, None if self._filer.is_stuck else image))
+        shown, placement = None if self._filer.is_stuck else image, self._database.get(capture_id).placement
+        filing = self._filer.submit(partial(self._file, capture_id, shown, placement))
         return filing.result() if self._filer.wait(filing) else []
 
     def refile_later(self, record: Record) -> None:
-        self._later(self._background, lambda: self._file(record.capture_id, self.picture(record)))
+        self._later(self._background, lambda: self._file(record.capture_id, *self.backdrop(record)))
 
     def add_suspects_later(self, record: Record) -> None:
-        self._later(self._background, lambda: self._add_suspects(record.capture_id, self.picture(record)))
+        self._later(self._background, lambda: self._add_suspects(record.capture_id, *self.backdrop(record)))
 
     def keep_later(self, record: Record, image: np.ndarray | None) -> None:
         """Waits for the picture before it first, so that frames never pile up in memory."""
         self._pictures.finish()
         if image is not None and (self._settings.keep_images or record.state not in (DELIVERED, FILED)):
-            self._later(self._pictures, lambda: self.image_store.keep_image(record, image))
+            self._latest_jpeg = self._later(self._pictures, lambda: self.image_store.keep_jpeg(record, image))
+            self._later(self._pictures, lambda: self.image_store.keep_png(record, image))
         self._pictures.submit(lambda: self._later(self._background, self._prune))
 
-    def picture(self, record: Record) -> np.ndarray | None:
-        """The table image, even if it is only just being kept."""
-        self._pictures.finish()
-        return self.image_store.image(record)
+    def backdrop(self, record: Record) -> tuple[np.ndarray | None, Placement]:
+        """Even if the picture is only just being kept."""
+        self.finish_jpeg()
+        return self.image_store.backdrop(self._database.get(record.capture_id))
+
+    def finish_jpeg(self) -> None:
+        self._pictures.wait(self._latest_jpeg)
 
     def finish_pictures(self) -> None:
         self._pictures.finish()
@@ -78,7 +86,7 @@ class ResultWriter:
         for worker in (self._filer, self._background, self._pictures):  # the background work may ask for pictures
             worker.close()
 
-    def _file(self, capture_id: str, image: np.ndarray | None) -> list[Path]:
+    def _file(self, capture_id: str, image: np.ndarray | None, placement: Placement) -> list[Path]:
         """Write the hide's latest map to the output folder, in place of its own earlier files and of no others."""
         folder = self._settings.output_folder
         with self._filing:
@@ -88,9 +96,9 @@ class ResultWriter:
             stem = record.stem or free_stem(self.stem(record), lambda stem: has_result(folder, stem))
             self._database.annotate(capture_id, stem=stem, has_results=True, has_overlay=image is not None)
             formats = self._settings.formats
-            return write_result(folder, stem, hide_map, image, record.placement, formats, **_facts(record))
+            return write_result(folder, stem, hide_map, image, placement, formats, **_facts(record))
 
-    def _add_suspects(self, capture_id: str, image: np.ndarray | None) -> None:
+    def _add_suspects(self, capture_id: str, image: np.ndarray | None, placement: Placement) -> None:
         """To the JSON and the overlay. The drawings stay untouched, since someone may be reading them."""
         with self._filing:
             record, hide_map = self._database.get(capture_id), self._database.hide_map(capture_id)
@@ -99,7 +107,7 @@ class ResultWriter:
                     names = json.loads(described.read_bytes())["files"]
                     if image is not None and record.has_overlay:
                         files = [described, *(place / name for name in names)]
-                        add_suspects(files, hide_map, image, record.placement, **_facts(record))
+                        add_suspects(files, hide_map, image, placement, **_facts(record))
                     else:
                         write_whole(described, to_json(hide_map, **_facts(record), files=names).encode())
 
@@ -119,14 +127,14 @@ class ResultWriter:
                 self._database.annotate(record.capture_id, stem="", has_results=False, has_overlay=False)
                 self._background.note_progress()
 
-    def _later(self, worker: Worker, work: Callable[[], object]) -> None:
+    def _later(self, worker: Worker, work: Callable[[], object]) -> Future:
         def attempt() -> None:
             try:
                 work()
             except Exception as error:  # nobody else would hear of it
                 self.fault = f"a hide's picture or result files could not be written: {error}"
 
-        worker.submit(attempt)
+        return worker.submit(attempt)
 
 
 def _facts(record: Record) -> dict[str, Any]:

@@ -18,7 +18,8 @@ def edit(database: Database, seen: Record, edited: HideMap, note: str = "") -> R
     current = _map(database, seen, Kind.EDITED)
     if current.outline is None:
         raise LadiError(f"hide {seen.name!r} has no outline to edit; inspect it again")
-    check_edit(next(one for one in database.hide_maps(seen.capture_id) if one.outline), edited)
+    first = database.first_map(seen.capture_id)
+    check_edit(first if first and first.outline else current, edited)
     # A suspect that the edit leaves out stays, as its sender may not have seen it. A score of 0 dismisses it.
     named = {suspect.shape: suspect for suspect in (*current.suspects, *edited.suspects)}
     suspects = tuple(sorted((one for one in named.values() if one.score > 0), key=lambda one: -one.score))

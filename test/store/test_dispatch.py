@@ -63,7 +63,7 @@ def test_old_images_are_pruned_but_never_a_held_hides(open_store):
     store = open_store(keep_images=2)
     records = [store.inspect("held", HELD), *(store.inspect(f"h{number}") for number in range(4))]
     assert [store.now(record).has_image for record in records] == [True, False, False, True, True]
-    assert len(list((store.store / "images").iterdir())) == len(list(store.output.rglob("*.overlay.png"))) == 3
+    assert len(list(store.store.glob("images/*"))) / 2 == len(list(store.output.rglob("*.overlay.png"))) == 3
     assert store.database.hide_map(records[1].capture_id) == READY
 
 
@@ -143,4 +143,4 @@ def test_a_stream_of_held_frames_does_not_fill_the_disk(open_store):
     for number in range(4):
         store.dispatch.file(Record(str(number), stamp_ns=number), HELD, fetch_table)
     store.dispatch.result_writer.finish()
-    assert len(list(store.store.glob("images/*"))) == 1 and len(list(store.output.rglob("*.json"))) == 2
+    assert len(list(store.store.glob("images/*"))) == 2 and len(list(store.output.rglob("*.json"))) == 2

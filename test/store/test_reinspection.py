@@ -233,7 +233,7 @@ def test_an_inspection_that_fails_as_it_opens_still_withdraws_the_earlier_map(st
 
 def test_the_earlier_map_can_be_released_if_the_later_one_could_not_be_recorded(store, monkeypatch):
     first, second = store.inspect("A"), store.open("A")
-    monkeypatch.setattr(store.dispatch.result_writer.image_store, "keep_image", Mock(side_effect=OSError("full")))
+    monkeypatch.setattr(store.dispatch.result_writer.image_store, "keep_png", Mock(side_effect=OSError("full")))
     with pytest.raises(OSError, match="full"):
         store.dispatch.deliver(second, HELD, fetch_table)
     store.dispatch.fail(second, "full")
