@@ -5,10 +5,11 @@ from pathlib import Path
 from typing import Any
 
 from ladi_ros.cli.inspect import add_options, inspect_all
-from ladi_ros.config.arguments import number_between
+from ladi_ros.config.arguments import add_settings
+from ladi_ros.config.node_settings import CellSettings
 from ladi_ros.export.hide_json import read_json
 from ladi_ros.hide import HideMap
-from ladi_ros.locating import MAX_STRETCH_MM, locate
+from ladi_ros.locating import locate
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -17,13 +18,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--unedited", type=Path, metavar="JSON", help="that map before review, so that deleted zones stay deleted"
     )
-    parser.add_argument(
-        "--max-stretch-mm",
-        type=number_between(0, 100),
-        default=MAX_STRETCH_MM,
-        metavar="MM",
-        help=f"hold a hide that is stretched further (default: {MAX_STRETCH_MM:g})",
-    )
+    add_settings(parser, CellSettings(), "max_stretch_mm")
     add_options(parser)
 
 

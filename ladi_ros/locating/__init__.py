@@ -7,6 +7,7 @@ from typing import TypeVar
 import numpy as np
 import shapely
 
+from ladi_ros.config.node_settings import CellSettings
 from ladi_ros.contours.shapes import on_grid
 from ladi_ros.hide import HideMap, Location, Reason, Zone
 from ladi_ros.locating import holds
@@ -18,7 +19,7 @@ from ladi_ros.locating.signature import differences, nearly_as_good, radii, sign
 
 __all__ = ["MAX_STRETCH_MM", "Located", "Move", "locate", "recognise", "signature"]
 
-MAX_STRETCH_MM = 15.0
+MAX_STRETCH_MM = CellSettings.max_stretch_mm
 MOST_CANDIDATES = 8  # stored hides that are looked at closely
 RIM_TOLERANCE_MM = 0.1  # of the stored outline in a location, which is only looked at
 Key = TypeVar("Key", bound=Hashable)
