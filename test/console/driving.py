@@ -113,7 +113,8 @@ class Screen:
         expect(self.text(text).first).to_be_in_viewport(ratio=0.99)
 
     def tab(self, name):
-        self.page.locator("nav").get_by_role("button", name=name).tap()
+        (tab := self.page.locator("nav").get_by_role("button", name=name)).tap()
+        expect(tab).to_have_attribute("aria-pressed", "true")  # or the next tap may aim at the screen that is going
 
     def answer(self, name):
         self.page.get_by_role("dialog").get_by_role("button", name=name).tap()
