@@ -1,5 +1,6 @@
 """The hide map, as plain typed data. Lengths are in millimetres, x to the right and y up."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal
@@ -12,6 +13,16 @@ UNLABELLED, BACKGROUND, WORKBENCH, LEATHER, FIRST_PEN = range(5)
 SMALLEST_HOLE_MM2 = 7.0
 # With one of these reasons, what the outline encloses may not be one flat hide, and no edit of the zones mends that.
 OUTLINE_DOUBTS = frozenset({"no_hide", "off_table", "wrong_size", "camera_moved", "cameras_disagree"})
+
+
+def moved(shape: shapely.Geometry, move: Callable[[np.ndarray], np.ndarray]) -> shapely.Geometry:
+    """Through a function of points (n, 2). A matrix product may round equal rows differently, and so open a ring."""
+
+    def each_once(points: np.ndarray) -> np.ndarray:
+        _, first, places = np.unique(points[:, 0] + 1j * points[:, 1], return_index=True, return_inverse=True)
+        return move(points[first])[places]
+
+    return shapely.transform(shape, each_once)
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,7 @@ import shapely
 from ladi_ros.export.profile import Profile
 from ladi_ros.export.simplify import Simplifier
 from ladi_ros.export.style import HOLE, OUTLINE, Colour, grade_colour
-from ladi_ros.hide import HideMap
+from ladi_ros.hide import HideMap, moved
 
 
 @dataclass(frozen=True)
@@ -27,8 +27,7 @@ def layers(hide_map: HideMap, profile: Profile, grid_mm: float) -> list[Layer]:
     origin, axes = (profile.origin_x_mm, profile.origin_y_mm), profile.axes
 
     def placed(shapes: Iterable[shapely.Polygon]) -> list[shapely.Polygon]:
-        moved = shapely.transform(list(shapes), lambda xy: (xy - origin) @ np.transpose(axes))
-        return [shape for shape in moved if not shape.is_empty]
+        return [moved(shape, lambda xy: (xy - origin) @ np.transpose(axes)) for shape in shapes if not shape.is_empty]
 
     outline = hide_map.outline or shapely.Polygon()
     edges = placed([shapely.Polygon(outline.exterior)])

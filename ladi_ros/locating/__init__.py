@@ -5,11 +5,10 @@ from dataclasses import dataclass, replace
 from typing import TypeVar
 
 import numpy as np
-import shapely
 
 from ladi_ros.config.node_settings import CellSettings
 from ladi_ros.contours.shapes import on_grid
-from ladi_ros.hide import HideMap, Location, Reason, Zone
+from ladi_ros.hide import HideMap, Location, Reason, Zone, moved
 from ladi_ros.locating import holds
 from ladi_ros.locating.carrying import carry
 from ladi_ros.locating.finding import find
@@ -68,7 +67,7 @@ def locate(
         round(found.move.turn_deg, 4),
         (round(found.move.shift_mm[0], 3), round(found.move.shift_mm[1], 3)),
         round(found.most_stretched[0], 2),
-        shapely.transform(found.outline.simplify(RIM_TOLERANCE_MM), lambda points: found.move(points).round(3)),
+        moved(found.outline.simplify(RIM_TOLERANCE_MM), lambda points: found.move(points).round(3)),
     )
     hide_map = replace(
         seen,

@@ -8,7 +8,7 @@ import numpy as np
 import shapely
 
 from ladi_ros.contours.outline import normals
-from ladi_ros.hide import HideMap
+from ladi_ros.hide import HideMap, moved
 from ladi_ros.locating.rim import Move, Rim, rim_points
 from ladi_ros.locating.stretch import Evidence, Prior, Stretch
 
@@ -47,8 +47,8 @@ class Fit:
         return Stretch(self.stretch.evidence, prior)
 
     def shape(self, stored: shapely.Polygon) -> shapely.Geometry:
-        moved = shapely.transform(stored.segmentize(self.stretch.prior.size / 50), self)
-        return moved if moved.is_valid else shapely.make_valid(moved, method="structure", keep_collapsed=False)
+        now = moved(stored.segmentize(self.stretch.prior.size / 50), self)
+        return now if now.is_valid else shapely.make_valid(now, method="structure", keep_collapsed=False)
 
     @cached_property
     def inside(self) -> np.ndarray:

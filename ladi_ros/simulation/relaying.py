@@ -7,7 +7,7 @@ import numpy as np
 import shapely
 from scipy.interpolate import RectBivariateSpline
 
-from ladi_ros.hide import HideMap, Placement
+from ladi_ros.hide import HideMap, Placement, moved
 from ladi_ros.simulation import shapes
 from ladi_ros.simulation.canvas import Canvas
 from ladi_ros.simulation.hides import SimulatedHide, Truth
@@ -74,7 +74,7 @@ class Laying:
         return -1 if self.flipped else 1, 1
 
     def shape(self, before: shapely.Geometry) -> shapely.Geometry:
-        return shapely.transform(shapely.segmentize(before, 10), self.points).buffer(0)
+        return moved(shapely.segmentize(before, 10), self.points).buffer(0)
 
     def truth(self, before: Truth) -> Truth:
         marks = [

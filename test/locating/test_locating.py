@@ -8,7 +8,7 @@ import pytest
 import shapely
 
 from ladi_ros.errors import LadiError
-from ladi_ros.hide import HideMap, Reason, Zone
+from ladi_ros.hide import HideMap, Reason, Zone, moved
 from ladi_ros.locating import locate, recognise, signature
 from ladi_ros.simulation import shapes
 from ladi_ros.simulation.hides import Truth
@@ -49,6 +49,12 @@ def free_spot(radius):
 
 def good_share(located, shape, laying=TURNED):
     return (laying.shape(shape) & located.hide_map.usable).area / shape.area
+
+
+def test_a_ring_stays_closed_though_each_row_is_rounded_differently():
+    ring = shapely.box(0, 0, 9, 9) - shapely.box(3, 3, 6, 6)
+    now = moved(ring, lambda points: points + 1e-12 * np.arange(len(points))[:, None])
+    assert now.equals_exact(ring, 1e-9)
 
 
 @pytest.mark.parametrize("turn_deg", [0, 43.7, 180, -91])
