@@ -10,7 +10,7 @@ import mmap
 import os
 import socket
 import uuid
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from contextlib import ExitStack, suppress
 from typing import Any
 
@@ -25,10 +25,13 @@ PATIENCE_S = 5.0  # with a publisher that has connected, and is still copying
 
 def publish(node: Node, publisher: Any, message: Any) -> None:
     """`message` is an Image, or has one as `image`. It is left as it is."""
-    readers = node.get_subscriptions_info_by_topic(publisher.topic_name)
-    if len(readers) >= publisher.get_subscription_count() > 0:
+    readers = _readers(node, publisher.topic_name)
+    if readers and len(_image_of(message).data):
         with suppress(OSError):
-            message = _handed_over(message, readers)
+            light = _handed_over(message, readers)
+            # Asked last, since a subscriber may have come during the copy.
+            if publisher.get_subscription_count() <= len(readers) and _readers(node, publisher.topic_name) == readers:
+                message = light
     publisher.publish(message)
 
 
@@ -42,11 +45,12 @@ def subscribe(
         callback(message)
 
     inbox, name = _Inbox(profile.depth), node.resolve_topic_name(topic)
-    others = set(map(_address, node.get_subscriptions_info_by_topic(name)))
+    earlier = _readers(node, name)
     subscription = node.create_subscription(kind, topic, receive, profile, **options)
     # rclpy does not tell a subscription's identity.
-    if len(new := set(map(_address, node.get_subscriptions_info_by_topic(name))) - others) == 1:
-        inbox.open(new.pop())
+    new = [one for one, owner in _readers(node, name).items() if owner == node.get_name() and one not in earlier]
+    if len(new) == 1:
+        inbox.open(new[0])
     return subscription
 
 
@@ -81,14 +85,14 @@ class _Inbox:
                 self._waiting[ticket.decode()] = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_COPY)
 
 
-def _handed_over(message: Any, readers: list[Any]) -> Any:
+def _handed_over(message: Any, readers: Collection[str]) -> Any:
     """Send the pixels to every reader, and give the message without them."""
     ticket, image = uuid.uuid4().hex, copy.copy(_image_of(message))
     with ExitStack() as stack:
         connections = [stack.enter_context(socket.socket(socket.AF_UNIX, socket.SOCK_SEQPACKET)) for _ in readers]
         for connection, reader in zip(connections, readers, strict=True):
             connection.setblocking(False)
-            connection.connect(_address(reader))
+            connection.connect(reader)
         with os.fdopen(os.memfd_create("ladi_image"), "wb") as file:
             file.write(image.data)
             file.flush()
@@ -105,6 +109,7 @@ def _image_of(message: Any) -> Any:
     return getattr(message, "image", message)
 
 
-def _address(reader: Any) -> str:
-    """An abstract name, which needs no file and ends with its process."""
-    return f"\0ladi_ros/images/{bytes(reader.endpoint_gid).hex()}"
+def _readers(node: Node, topic: str) -> dict[str, str]:
+    """Each subscription's socket, and its node's name. An abstract socket needs no file, and ends with its process."""
+    found = node.get_subscriptions_info_by_topic(topic)
+    return {f"\0ladi_ros/images/{bytes(one.endpoint_gid).hex()}": one.node_name for one in found}

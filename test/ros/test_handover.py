@@ -101,3 +101,25 @@ def test_without_memory_to_share_dds_carries_the_image(graph, monkeypatch):
     monkeypatch.setattr(os, "memfd_create", refuse)
     handover.publish(graph.node, graph.publisher(TableImage, "table"), table(3))
     assert np.array_equal(images.to_bgr(graph.wait(lambda: heard)[0].image), picture(3))
+
+
+def test_an_image_without_pixels_does_not_stop_its_reader(graph):
+    heard = []
+    handover.subscribe(graph.node, Image, "image_raw", heard.append)
+    handover.publish(graph.node, graph.publisher(Image, "image_raw"), Image(encoding="bgr8"))
+    assert graph.wait(lambda: heard)[0].encoding == "bgr8"
+
+
+def test_a_plain_subscriber_that_comes_during_the_copy_gets_the_whole_message(graph, monkeypatch):
+    def subscribe_meanwhile(name):
+        graph.node.create_subscription(Image, "image_raw", plain.append, qos.FRAMES)
+        graph.wait(lambda: publisher.get_subscription_count() == 2)
+        return create(name)
+
+    ours, plain, create = [], [], os.memfd_create
+    handover.subscribe(graph.node, Image, "image_raw", ours.append)
+    publisher = graph.publisher(Image, "image_raw")
+    monkeypatch.setattr(os, "memfd_create", subscribe_meanwhile)
+    handover.publish(graph.node, publisher, table(4).image)
+    graph.wait(lambda: ours and plain)
+    assert all(np.array_equal(images.to_bgr(heard[0]), picture(4)) for heard in (ours, plain))
