@@ -14,7 +14,7 @@ from ladi_ros.imaging import tiles
 from ladi_ros.imaging.calibration import Calibration
 
 BORDER_SHARE = 0.12  # of the table's width and height
-MOST_LANDMARKS = 240
+MOST_LANDMARKS, MOST_UNIQUE = 240, 180
 LEAST_SUPPORT = 3.0
 EDGE = 0.2  # a tile whose gradients are this much weaker one way is an edge
 ALIKE_EDGE = 0.85  # correlation: one edge is much like another
@@ -67,9 +67,10 @@ class Landmarks:
         usable = (np.abs(shares - 0.5).max(axis=1) > 0.5 - BORDER_SHARE) & (contrast > 0.3)
         every = cls(camera.mm_per_px, corners, pixels, np.zeros(len(corners)))
         every = every._only(np.argsort(-contrast * usable)[: min(usable.sum(), 5 * MOST_LANDMARKS)])
-        every = replace(every, repeats=every._repeats(grey))
+        repeats = every._repeats(grey)
+        every = replace(every._only(slice(len(repeats))), repeats=repeats)
         unique = every.repeats <= UNIQUE
-        unique_first = np.argsort(~unique | (unique.cumsum() > 0.75 * MOST_LANDMARKS), kind="stable")
+        unique_first = np.argsort(~unique | (unique.cumsum() > MOST_UNIQUE), kind="stable")
         return every._only(unique_first[:MOST_LANDMARKS])
 
     def keep(self, motion: Motion) -> "Landmarks":
@@ -136,24 +137,22 @@ class Landmarks:
         return replace(self, corners=self.corners[chosen], pixels=self.pixels[chosen], repeats=self.repeats[chosen])
 
     def _repeats(self, grey: np.ndarray) -> np.ndarray:
+        """Of the first landmarks: as many as it takes to find enough unique ones."""
         reach = round(LARGEST_PITCH_MM / self.mm_per_px / tiles.reduction(self.mm_per_px))
-        shifts = np.stack(np.meshgrid(*[np.arange(-reach, reach + 1)] * 2), axis=-1)
-        best = np.zeros(len(self.corners))
-        for number, (ways, _) in enumerate(self._gradients):
-            found, _ = tiles.correlations(self.pixels[number], self.corners[number], grey, (reach, reach))
-            best[number] = found[np.abs(shifts @ ways.T).max(axis=-1) > 4].max(initial=0)
-        return best * (best > FAR.alike)
+        shifts = np.reshape(np.meshgrid(*[np.arange(-reach, reach + 1.0)] * 2), (2, -1))
+        repeats, unique = [], 0
+        for tile, corner in zip(self.pixels, self.corners, strict=True):
+            found, _ = tiles.correlations(tile, corner, grey, (reach, reach))
+            best = float(found.ravel()[np.abs(_gradient(tile)[0] @ shifts).max(axis=0) > 4].max(initial=0))
+            repeats.append(best * (best > FAR.alike))
+            unique += best <= UNIQUE
+            if unique >= MOST_UNIQUE and len(repeats) >= MOST_LANDMARKS:
+                break
+        return np.array(repeats)
 
     @cached_property
     def _gradients(self) -> list[tuple[np.ndarray, np.ndarray]]:
-        """For each landmark: the directions (1 or 2, 2) that it fixes, and its slopes (1 or 2, pixels) along them."""
-        found = []
-        for tile in self.pixels:
-            slopes = np.reshape(np.gradient(tile)[::-1], (2, -1))
-            strengths, ways = np.linalg.eigh(slopes @ slopes.T)
-            ways = ways.T[strengths > EDGE * strengths[1]]
-            found.append((ways, ways @ slopes))
-        return found
+        return list(map(_gradient, self.pixels))
 
     def _fit(self, grey: np.ndarray, search: Search) -> Motion:
         """The shift, turn and change of scale that most landmarks agree on, by random sampling."""
@@ -182,13 +181,22 @@ class Landmarks:
             tile = self.pixels[number]
             likeness, shift, there = tiles.find(tile, self.corners[number], grey, (reach, reach))
             least = max(ALIKE_EDGE if len(ways) == 1 else alike, (self.repeats[number] + 0.03) * self.confirmed)
-            if likeness > least and there.std() > 0.1:
+            (mean, spread), (own_mean, own_spread) = (np.ravel(cv2.meanStdDev(one)).tolist() for one in (there, tile))
+            if likeness > least and spread > 0.1:
                 # What is left over, to first order, is the fraction of a pixel.
-                rest = (tile - tile.mean() - (there - there.mean()) * tile.std() / there.std()).ravel()
+                rest = (tile - own_mean - (there - mean) * (own_spread / spread)).ravel()
                 along = ways @ shift + slopes @ rest / (slopes**2).sum(axis=1)
                 rows += [(number, *way, distance) for way, distance in zip(ways, along, strict=True)]
         table = np.reshape(rows, (-1, 4))
         return table[:, 0].astype(int), table[:, 1:3], table[:, 3]
+
+
+def _gradient(tile: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The directions (1 or 2, 2) that a landmark fixes, and its slopes (1 or 2, pixels) along them."""
+    slopes = np.reshape(np.gradient(tile)[::-1], (2, -1))
+    strengths, ways = np.linalg.eigh(slopes @ slopes.T)
+    ways = ways.T[strengths > EDGE * strengths[1]]
+    return ways, ways @ slopes
 
 
 def _reduced(frame: np.ndarray, factor: int) -> np.ndarray:
