@@ -54,13 +54,17 @@ class Stitcher:
         # Compile now, so that the first hide does not wait.
         add_warped(np.zeros((2, 2, 3), np.uint8), np.ones((2, 5, 2), np.float32), np.zeros((1, 1, 3), np.uint8), 0, 1)
 
-    def stitch(self, frames: Mapping[str, np.ndarray]) -> np.ndarray:
-        """The table image from each camera's frame. All are (rows, columns, BGR) of uint8."""
+    def check(self, frames: Mapping[str, np.ndarray]) -> None:
+        """Refuse frames (rows, columns, BGR) that cannot be those of the calibrated cameras."""
         for name, camera in self.calibration.cameras.items():
             if name not in frames:
                 raise LadiError(f"no frame from camera {name}")
             _check_size(name, camera, frames[name])
         self._check_overlaps(frames)
+
+    def stitch(self, frames: Mapping[str, np.ndarray]) -> np.ndarray:
+        """The table image from each camera's frame. All are (rows, columns, BGR) of uint8."""
+        self.check(frames)
         whole = {name: np.ascontiguousarray(frames[name]) for name in self._grids}
         table = np.empty((*self.calibration.size[::-1], 3), np.uint8)
 

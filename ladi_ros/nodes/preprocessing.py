@@ -1,5 +1,6 @@
 """Cameras' frames to the table image: paired by stamp, checked, rectified, evenly lit and stitched."""
 
+from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 
 import numpy as np
@@ -112,9 +113,12 @@ class Preprocessing(LadiNode):
         for name, info in self._infos.items():
             offset, binning = (info.roi.x_offset, info.roi.y_offset), (info.binning_x, info.binning_y)
             self._stitcher.calibration.check_lens(name, np.reshape(info.k, (3, 3)), offset, binning)
-        picture = self._stitcher.stitch(pictures)
-        moved = self._check_drift(self._reference, pictures) if self._reference else []
-        return picture, moved or [reason for seam in self._seams if (reason := seam.check(pictures))]
+        self._stitcher.check(pictures)  # first, or the reference would learn from a wrong frame
+        with ThreadPoolExecutor(1) as beside:  # the other checks use only one core
+            picture = beside.submit(self._stitcher.stitch, pictures)
+            moved = self._check_drift(self._reference, pictures) if self._reference else []
+            reasons = moved or [reason for seam in self._seams if (reason := seam.check(pictures))]
+        return picture.result(), reasons
 
     def _check_drift(self, reference: Reference, pictures: dict[str, np.ndarray]) -> list[Reason]:
         drifts = reference.check(pictures)

@@ -1,5 +1,6 @@
 """What every node has: checked parameters, /diagnostics, named failures and a clean end."""
 
+import gc
 import json
 import os
 import signal
@@ -181,6 +182,7 @@ def run(
     except (LadiError, OSError) as error:
         print(f"{Path(sys.argv[0]).name}: {error}", file=sys.stderr)
         return 1
+    gc.freeze()  # searching all that start-up made would stall a hide for 70 ms now and then
     node.join_roll_calls()
     executor = SingleThreadedExecutor() if threads == 1 else MultiThreadedExecutor(threads)
     executor.add_node(node)
