@@ -3,7 +3,6 @@
 import argparse
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import cv2
 import numpy as np
@@ -14,23 +13,19 @@ from ladi_ros.imaging.calibration import load_calibration
 from ladi_ros.imaging.drift import Reference, reference_beside
 from ladi_ros.imaging.picture import Picture
 from ladi_ros.imaging.reading import read_image, read_labels, read_picture
-
-if TYPE_CHECKING:
-    from ladi_ros.imaging.stitching import Stitcher
+from ladi_ros.imaging.stitching import Stitcher
 
 
 @dataclass(frozen=True)
 class Scale:
     placement: Placement
-    stitcher: "Stitcher | None" = None
+    stitcher: Stitcher | None = None
     reference: Reference | None = None  # as the cell left it: files teach it nothing that is kept
 
     @classmethod
     def from_arguments(cls, args: argparse.Namespace) -> "Scale":
         if args.calibration is None:
             return cls(Placement(args.mm_per_px))
-        from ladi_ros.imaging.stitching import Stitcher  # Numba is slow to import
-
         calibration = load_calibration(args.calibration)
         return cls(
             calibration.placement,

@@ -14,10 +14,10 @@ import numpy as np
 
 from ladi_ros.errors import LadiError
 from ladi_ros.imaging.calibration import Calibration, CameraCalibration
-from ladi_ros.imaging.warping import CELL, add_warped
 
 SEAM_MM = 20.0
-BAND = 128  # rows that one thread takes at a time
+CELL = 8  # pixels between the nodes, the points that are projected exactly
+BAND = 64  # rows that one thread takes at a time
 # Two cameras disagree where their pixels differ by more than this many levels plus this share of the brighter.
 DISAGREEMENT = (12, 0.25)
 
@@ -27,20 +27,18 @@ class Stitcher:
 
     def __init__(self, calibration: Calibration) -> None:
         self.calibration = calibration
-        columns, rows = (np.arange(-(-length // CELL) + 1.0) * CELL for length in calibration.size)
+        columns, rows = (np.arange(-(-length // CELL) + 1) * CELL - 0.5 for length in calibration.size)
         points = calibration.placement.to_mm(np.stack(np.meshgrid(columns, rows), axis=-1), calibration.size[1])
         cameras = calibration.cameras
         pixels = {name: camera.to_pixels(points, calibration.leather_thickness_mm) for name, camera in cameras.items()}
         gains = {name: _flat_field_at(camera, pixels[name]) for name, camera in cameras.items()}
         inside_px = {
-            name: np.minimum(pixels[name], np.array(camera.lens.size) - 1 - pixels[name]).min(axis=-1) + 0.5
+            name: np.minimum(pixels[name], np.array(camera.lens.size) - 1 - pixels[name]).min(axis=-1) + 1
             for name, camera in cameras.items()
         }
         weights = _seam_weights(calibration, points, inside_px)
         self._grids = {
-            name: np.dstack([pixels[name], gains[name] * weights[name][..., None]])
-            .transpose(0, 2, 1)
-            .astype(np.float32, order="C")
+            name: (pixels[name].astype(np.float32), (gains[name] * weights[name][..., None]).astype(np.float32))
             for name in cameras
         }
         self._overlaps = []
@@ -51,8 +49,6 @@ class Stitcher:
                 self._overlaps.append(
                     {name: (pixels[name][spots].round().astype(int), gains[name][spots]) for name in pair}
                 )
-        # Compile now, so that the first hide does not wait.
-        add_warped(np.zeros((2, 2, 3), np.uint8), np.ones((2, 5, 2), np.float32), np.zeros((1, 1, 3), np.uint8), 0, 1)
 
     def check(self, frames: Mapping[str, np.ndarray]) -> None:
         """Refuse frames (rows, columns, BGR) that cannot be those of the calibrated cameras."""
@@ -70,8 +66,9 @@ class Stitcher:
 
         def fill(top: int) -> None:
             table[top : top + BAND] = 0
-            for name, grid in self._grids.items():
-                add_warped(whole[name], grid, table, top, min(top + BAND, len(table)))
+            nodes = slice(top // CELL, (top + BAND) // CELL + 1)
+            for name, (places, gains) in self._grids.items():
+                _add_warped(whole[name], places[nodes], gains[nodes], table[top : top + BAND])
 
         with ThreadPoolExecutor(os.cpu_count()) as threads:
             list(threads.map(fill, range(0, len(table), BAND)))
@@ -101,6 +98,22 @@ class Stitcher:
                     f"cameras {' and '.join(overlap)} show different things where they overlap: "
                     "one is dark, covered, swapped or set otherwise than when it was calibrated"
                 )
+
+
+def _add_warped(frame: np.ndarray, places: np.ndarray, gains: np.ndarray, band: np.ndarray) -> None:
+    """Add a frame's share to a band of the table image. Each node has an x and y in the frame, and three gains."""
+    used = np.flatnonzero(gains.any(axis=0)) // 3
+    if len(used):
+        first, last = max(used[0] - 1, 0), used[-1] + 1
+        part = band[:, first * CELL : last * CELL]
+        # Resizing puts each node in the middle of a cell, and ours lie on the cells' corners.
+        places, gains = (
+            cv2.resize(grid[:, first : last + 1], None, fx=CELL, fy=CELL)[CELL // 2 :, CELL // 2 :]
+            for grid in (places, gains)
+        )
+        within = np.s_[: len(part), : part.shape[1]]
+        seen = cv2.remap(frame, places[within], None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
+        cv2.add(part, cv2.multiply(seen, gains[within], dtype=cv2.CV_8U), part)
 
 
 def _check_size(name: str, camera: CameraCalibration, frame: np.ndarray) -> None:

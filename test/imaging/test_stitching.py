@@ -3,12 +3,12 @@ from dataclasses import replace
 import cv2
 import numpy as np
 import pytest
+from scipy.ndimage import map_coordinates
 
 from ladi_ros.devices.cameras.rig import photograph, simulated_calibration
 from ladi_ros.errors import LadiError
 from ladi_ros.hide import Placement
 from ladi_ros.imaging.stitching import Stitcher
-from ladi_ros.imaging.warping import CELL, add_warped
 from ladi_ros.inspection import inspect
 from ladi_ros.simulation.hides import render_hide
 from ladi_ros.simulation.scoring import score
@@ -22,21 +22,16 @@ def frames(rig, picture, z=None):
     return {name: photograph(camera, picture, rig.placement, z) for name, camera in rig.cameras.items()}
 
 
-@pytest.mark.parametrize("seed", range(8))
-def test_warping_is_opencvs_remap_times_the_gain_even_far_outside_the_frame(seed):
-    rng = np.random.default_rng(seed)
-    frame = cv2.blur(rng.integers(0, 256, (*rng.integers(2, 60, 2), 3), np.uint8), (3, 3))
-    height, width = rng.integers(1, 70, 2).tolist()
-    affine = rng.normal(0, (1, 1, 30), (2, 3))
-    x, y = np.meshgrid(*(np.arange(-(-length // CELL) + 1) * CELL for length in (width, height)))
-    gains = rng.uniform(0.2, 2, 3)
-    grid = np.stack([*(a * x + b * y + c for a, b, c in affine), *(np.full(x.shape, gain) for gain in gains)], axis=1)
-    table = np.full((height, width, 3), 7, np.uint8)
-    for top, bottom in ((0, height // 3), (height // 3, height)):
-        add_warped(frame, grid.astype(np.float32), table, top, bottom)
-    flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
-    warped = cv2.warpAffine(frame.astype(np.float32), affine, (width, height), None, flags, cv2.BORDER_REPLICATE)
-    assert np.abs(table - np.minimum(7 + warped * gains, 255)).max() < 4  # OpenCV rounds to 1/32 of a pixel
+@pytest.mark.parametrize("size", [(603, 397), (640, 384), (65, 65), (57, 129)])
+def test_every_pixel_comes_from_where_the_camera_sees_it(size):
+    rig = simulated_calibration(["one"], size, 1.0)
+    camera = replace(rig.cameras["one"], flat_field=np.full((2, 2, 3), (0.5, 1.0, 1.5)))
+    frame = cv2.blur(np.random.default_rng(0).integers(0, 256, (*camera.lens.size[::-1], 3), np.uint8), (5, 5))
+    points = rig.placement.to_mm(np.dstack(np.meshgrid(*map(np.arange, size))), size[1])
+    x, y = np.moveaxis(camera.to_pixels(points, rig.leather_thickness_mm), 2, 0)
+    exact = np.dstack([map_coordinates(colour.astype(float), (y, x), order=1) for colour in cv2.split(frame)])
+    error = Stitcher(replace(rig, cameras={"one": camera})).stitch({"one": frame}) - exact * (0.5, 1.0, 1.5)
+    assert error[exact < 165].std() < 1 and np.abs(error[exact < 165]).max() < 4
 
 
 @pytest.mark.parametrize("names", [["one"], ["left", "right"], ["a", "b", "c"]])
