@@ -74,18 +74,6 @@ class Stitcher:
             list(threads.map(fill, range(0, len(table), BAND)))
         return table
 
-    def table_image(self, image: np.ndarray) -> np.ndarray:
-        """From one picture (rows, columns, BGR): the only camera's frame, or a table image that was stitched before."""
-        size, cameras = image.shape[1::-1], self.calibration.cameras
-        if len(cameras) == 1 and (size != self.calibration.size or size == next(iter(cameras.values())).lens.size):
-            return self.stitch(dict.fromkeys(cameras, image))
-        if size != self.calibration.size:
-            raise LadiError(
-                f"the picture is {size[0]} x {size[1]} pixels, but the calibration joins {len(cameras)} cameras "
-                "into a table image of {} x {}".format(*self.calibration.size)
-            )
-        return image
-
     def _check_overlaps(self, frames: Mapping[str, np.ndarray]) -> None:
         """A dark, covered or swapped camera would leave half a hide that looks like a whole one."""
         levels, share = DISAGREEMENT

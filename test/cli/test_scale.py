@@ -57,6 +57,19 @@ def test_a_picture_of_another_size_is_named(hide):
         scale().read("small.png")
 
 
+@pytest.mark.parametrize("cameras", [["only"], ["left", "right"]])
+def test_a_table_image_is_taken_as_it_is(hide, cameras):
+    save_calibration(simulated_calibration(cameras, SIZE, MM_PER_PX), "table.yaml")
+    cv2.imwrite("table.png", hide.image)
+    assert np.array_equal(scale().read("table.png"), hide.image)
+
+
+def test_one_frame_of_two_cameras_is_refused():
+    save_calibration(simulated_calibration(size=SIZE, mm_per_px=MM_PER_PX), "table.yaml")
+    with pytest.raises(LadiError, match=r"frame\.png: .*joins 2 cameras into a table image of 560 x 460"):
+        scale().read("frame.png")
+
+
 @pytest.mark.parametrize(("orientation", "turns"), [(3, 2), (6, -1)])
 def test_a_calibration_describes_the_sensor_whatever_the_tag_says(orientation, turns):
     expected = scale().read_labelled("frame.png", "labels.png")

@@ -88,11 +88,3 @@ def test_swapped_cameras_are_noticed():
     left, right = frames(RIG, render_hide(0, RIG.size, 1.0, marks=0).image).values()
     with pytest.raises(LadiError, match="swapped"):
         Stitcher(RIG).stitch({"left": right, "right": left})
-
-
-def test_one_picture_is_a_frame_or_a_table_image():
-    single = simulated_calibration(["one"], RIG.size, 1.0)
-    assert Stitcher(single).table_image(frames(single, GREY)["one"]).shape == GREY.shape
-    assert Stitcher(single).table_image(GREY) is GREY and Stitcher(RIG).table_image(GREY) is GREY
-    with pytest.raises(LadiError, match="joins 2 cameras into a table image of 603 x 397"):
-        Stitcher(RIG).table_image(frames(RIG, GREY)["left"])
