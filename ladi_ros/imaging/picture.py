@@ -7,6 +7,7 @@ import numpy as np
 from ladi_ros.errors import LadiError
 
 MAX_PIXELS = 200_000_000
+RAW = "a camera's raw file is unsupported; develop it, and save it as TIFF, PNG or JPEG"
 
 
 @dataclass(frozen=True, eq=False)

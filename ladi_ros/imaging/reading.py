@@ -14,8 +14,7 @@ from PIL import ExifTags, Image, ImageOps, UnidentifiedImageError
 
 from ladi_ros.errors import LadiError
 from ladi_ros.hide import FIRST_PEN
-from ladi_ros.imaging.picture import Picture, check_size, to_8_bits
-from ladi_ros.imaging.tiff import RAW, read_tiff
+from ladi_ros.imaging.picture import RAW, Picture, check_size, to_8_bits
 
 IMAGE_SUFFIXES = (".png", ".jpg", ".jpeg", ".tif", ".tiff", ".bmp")
 MAX_PENS = 16
@@ -52,6 +51,8 @@ def read_picture(path: Path | str) -> Picture:
         if RAW_START.match(start):
             raise LadiError(RAW)
         if TIFF_START.match(start):
+            from ladi_ros.imaging.tiff import read_tiff  # its codecs take 0.2 s and 35 MB
+
             return read_tiff(file)
         picture = _header(file)
         if picture.format == "PNG" and picture.is_animated:

@@ -10,9 +10,8 @@ import tifffile
 from tifffile import COMPRESSION, PHOTOMETRIC
 
 from ladi_ros.errors import LadiError
-from ladi_ros.imaging.picture import Picture, check_size, to_8_bits
+from ladi_ros.imaging.picture import RAW, Picture, check_size, to_8_bits
 
-RAW = "a camera's raw file is unsupported; develop it, and save it as TIFF, PNG or JPEG"
 # How many samples of a pixel are colour, and OpenCV's conversion of them.
 COLOURS = {
     PHOTOMETRIC.MINISBLACK: (1, cv2.COLOR_GRAY2BGR),
