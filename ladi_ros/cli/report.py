@@ -7,11 +7,11 @@ from functools import partial
 from pathlib import Path
 
 from ladi_ros.errors import FAILED, READY, LadiError
-from ladi_ros.export.names import free_stem
+from ladi_ros.export.names import claim_name
 from ladi_ros.files import write_whole
 from ladi_ros.store.database import Database
 from ladi_ros.store.record import Search, folded
-from ladi_ros.store.report import Report, hide_sheet, lot_table
+from ladi_ros.store.report import hide_sheet, lot_table
 from ladi_ros.store.settings import StoreSettings
 
 
@@ -42,20 +42,15 @@ def run(args: argparse.Namespace) -> int:
     status, written = READY, set[str]()
     for make in jobs:
         try:
-            print(_write(args.out, make(), written))
+            report = make()
+            name = Path(report.file_name)
+            write_whole(path := args.out / claim_name(name.stem, name.suffix, written), report.content)
+            print(path)
         except LadiError as error:
             print(f"ladi report: {error}", file=sys.stderr)
             status = FAILED
     database.close()
     return status
-
-
-def _write(folder: Path, report: Report, written: set[str]) -> Path:
-    stem, suffix = report.file_name.rsplit(".", 1)
-    name = free_stem(stem, lambda stem: f"{stem}.{suffix}".casefold() in written) + f".{suffix}"
-    written.add(name.casefold())
-    write_whole(folder / name, report.content)
-    return folder / name
 
 
 def _day(text: str) -> date:

@@ -5,12 +5,12 @@ import json
 import os
 from collections import defaultdict
 from collections.abc import Collection, Sequence
-from itertools import count
 from pathlib import Path
 from typing import Any
 
 from ladi_ros.errors import LadiError
 from ladi_ros.export.formats import SUFFIXES
+from ladi_ros.export.names import free_stem
 from ladi_ros.export.results import INK, JSON, MASK, OVERLAY, result_folders
 
 LONGEST_STEM = 235  # bytes; file systems allow 255 with a number and a suffix
@@ -48,10 +48,7 @@ def choose_stems(images: Sequence[Path], folder: Path) -> dict[Path, str]:
         if image not in stems:
             stem = wanted[image]
             if stem.casefold() in taken:
-                numbered = (f"{wanted[image]}~{number}" for number in count(2))
-                stem = next(
-                    name for name in numbered if name.casefold() not in taken and name.casefold() not in spoken_for
-                )
+                stem = free_stem(stem, lambda name: name.casefold() in taken or name.casefold() in spoken_for)
             stems[image] = stem
             taken.add(stem.casefold())
     return {image: stems[image] for image in unique}

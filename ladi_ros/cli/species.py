@@ -5,7 +5,6 @@ import hashlib
 import json
 import sys
 from collections.abc import Iterator, Sequence
-from itertools import count
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +13,7 @@ import numpy as np
 from ladi_ros.cli import species_report
 from ladi_ros.config.arguments import number_between
 from ladi_ros.errors import FAILED, READY, LadiError, UsageError
+from ladi_ros.export.names import claim_name
 from ladi_ros.export.pictures import mask_png, photo_png
 from ladi_ros.files import write_whole
 from ladi_ros.hide import Reason
@@ -86,7 +86,7 @@ def _train(args: argparse.Namespace) -> int:
 
 def _identify(args: argparse.Namespace) -> int:
     model, answers, status = load_model(args.model), [], READY
-    stems: set[str] = set()
+    written: set[str] = set()
     for path in args.images:
         try:
             image, analysis = _read(path, args.um_per_px, model.pore_finder)
@@ -99,7 +99,7 @@ def _identify(args: argparse.Namespace) -> int:
                 from ladi_ros.species.evidence import draw_evidence  # matplotlib is slow to import
 
                 picture = photo_png(draw_evidence(image, analysis, answer, model))
-                write_whole(args.evidence / (_unused(path.stem, stems) + EVIDENCE_SUFFIX), picture)
+                write_whole(args.evidence / claim_name(path.stem, EVIDENCE_SUFFIX, written), picture)
         answers.append((str(path), answer))
         if not args.json and not args.together:
             print(species_report.answer_text(*answers[-1], model), flush=True)
@@ -185,13 +185,6 @@ def _result(image: str, answer: Answer, model: Model) -> dict[str, Any]:
             for species in model.species
         },
     }
-
-
-def _unused(stem: str, taken: set[str]) -> str:
-    names = (stem if number == 1 else f"{stem}~{number}" for number in count(1))
-    name = next(name for name in names if name.casefold() not in taken)
-    taken.add(name.casefold())
-    return name
 
 
 def _any_unreadable(samples: Sequence[Sample]) -> bool:

@@ -22,3 +22,10 @@ def free_stem(stem: str, is_taken: Callable[[str], bool]) -> str:
     """The first of stem, stem~2, stem~3, ... that is free. No other text's file_stem looks like these."""
     stems = itertools.chain([stem], (f"{stem}~{number}" for number in itertools.count(2)))
     return next(itertools.filterfalse(is_taken, stems))
+
+
+def claim_name(stem: str, suffix: str, taken: set[str]) -> str:
+    """A file name that is not yet in `taken`, to which it is added. Case is ignored, as on a Windows share."""
+    name = free_stem(stem, lambda stem: (stem + suffix).casefold() in taken) + suffix
+    taken.add(name.casefold())
+    return name
