@@ -18,20 +18,16 @@ from ladi_ros.imaging.picture import to_8_bits
 from ladi_ros.ros import handover, internals, qos
 from ladi_ros.ros.base import LadiNode
 
-# ROS names a Bayer pattern by its first two rows, and OpenCV by the pixels at (1, 1) and (1, 2).
-BAYER = {
-    "rggb": cv2.COLOR_BayerBG2BGR,
-    "bggr": cv2.COLOR_BayerRG2BGR,
-    "gbrg": cv2.COLOR_BayerGR2BGR,
-    "grbg": cv2.COLOR_BayerGB2BGR,
-}
 COLOURS = {
     "bgr": (3, None),
     "rgb": (3, cv2.COLOR_RGB2BGR),
     "bgra": (4, cv2.COLOR_BGRA2BGR),
     "rgba": (4, cv2.COLOR_RGBA2BGR),
     "mono": (1, cv2.COLOR_GRAY2BGR),
-    **{f"bayer_{pattern}": (1, code) for pattern, code in BAYER.items()},
+    "bayer_rggb": (1, cv2.COLOR_BayerRGGB2BGR),
+    "bayer_bggr": (1, cv2.COLOR_BayerBGGR2BGR),
+    "bayer_gbrg": (1, cv2.COLOR_BayerGBRG2BGR),
+    "bayer_grbg": (1, cv2.COLOR_BayerGRBG2BGR),
 }
 # For each encoding: bytes a sample, samples a pixel, and OpenCV's conversion to BGR.
 ENCODINGS = {

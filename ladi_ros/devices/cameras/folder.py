@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from ladi_ros.devices.cameras.interface import Frame, Scene
+from ladi_ros.devices.cameras.interface import Driver, Frame, Scene
 from ladi_ros.devices.cameras.rig import under_lights
 from ladi_ros.devices.cameras.settings import CameraSettings
 from ladi_ros.errors import LadiError
@@ -14,7 +14,7 @@ def pictures_in(folder: Path) -> list[Path]:
     return sorted(path for path in folder.glob("[!.]*") if path.suffix.lower() in IMAGE_SUFFIXES)
 
 
-class FolderCamera:
+class FolderCamera(Driver):
     """Serves the picture that is named like the hide, or else the next by name, round and round."""
 
     def __init__(self, settings: CameraSettings) -> None:
@@ -31,9 +31,6 @@ class FolderCamera:
 
     def check(self) -> str:
         return f"{len(self._pictures())} pictures in {self._folder}"
-
-    def close(self) -> None:
-        """Nothing is kept open."""
 
     def _pictures(self) -> list[Path]:
         if pictures := pictures_in(self._folder):

@@ -52,4 +52,6 @@ class Driver(Protocol):
     def check(self) -> str:
         """A few words on the camera, if it is there."""
 
-    def close(self) -> None: ...
+    def close(self) -> None:
+        """Drivers that keep nothing open inherit this one."""
+        return

@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 
 from ladi_ros.devices.cameras import rig
-from ladi_ros.devices.cameras.interface import CameraFault, Frame, Scene
+from ladi_ros.devices.cameras.interface import CameraFault, Driver, Frame, Scene
 from ladi_ros.devices.cameras.settings import CameraSettings, SimulatedCameraSettings
 from ladi_ros.errors import LadiError
 from ladi_ros.imaging.calibration import Calibration, load_calibration
@@ -32,7 +32,7 @@ def simulated_hide(
     return render_hide(settings.seed + _number(hide_id), *_table(settings, calibration), offset=offset)
 
 
-class SimulatedCamera:
+class SimulatedCamera(Driver):
     """With a calibration it is the camera of that name in it. Without, it sees the whole table, undistorted."""
 
     def __init__(self, name: str, settings: CameraSettings, calibration: Calibration | None) -> None:
@@ -61,9 +61,6 @@ class SimulatedCamera:
 
     def check(self) -> str:
         return "simulated"
-
-    def close(self) -> None:
-        """Nothing is kept open."""
 
     def _fault(self, hide_id: str) -> str:
         is_first = not self._optics or self._name == next(iter(self._optics.cameras))

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import cv2
 
-from ladi_ros.devices.cameras.interface import CameraFault, Frame, Scene
+from ladi_ros.devices.cameras.interface import CameraFault, Driver, Frame, Scene
 from ladi_ros.devices.cameras.settings import CameraSettings
 
 BY_ID = Path("/dev/v4l/by-id")
@@ -13,7 +13,7 @@ MANUAL_EXPOSURE = 1  # V4L2_EXPOSURE_MANUAL
 LARGEST = 32_000  # the driver picks the nearest size that the camera has
 
 
-class UvcCamera:
+class UvcCamera(Driver):
     """UVC has no trigger, and queues old frames. So the stream starts anew for each picture."""
 
     def __init__(self, settings: CameraSettings) -> None:
@@ -39,9 +39,6 @@ class UvcCamera:
 
     def check(self) -> str:
         return str(self._device())
-
-    def close(self) -> None:
-        """Nothing is kept open."""
 
     def _device(self) -> Path:
         # The kernel only flags such a frame, and OpenCV ignores the flag.
