@@ -9,7 +9,6 @@ from std_msgs.msg import Header
 from ladi_ros.devices.cameras.camera import Camera
 from ladi_ros.devices.cameras.interface import Scene
 from ladi_ros.devices.cameras.settings import CameraSettings
-from ladi_ros.errors import LadiError
 from ladi_ros.imaging.lens import to_camera_info
 from ladi_ros.ros import handover, images, qos
 from ladi_ros.ros.base import LadiNode, run
@@ -28,8 +27,7 @@ class CameraDriver(LadiNode):
         self.camera = Camera(namespace.rsplit("/", 1)[-1] or "camera", settings, driver)
         self._images = self.create_publisher(Image, "image_raw", qos.FRAMES)
         self._infos = self.create_publisher(CameraInfo, "camera_info", qos.FRAMES)
-        self._checks = self.create_timer(CHECK_PERIOD_S, self._check)
-        self._check()
+        self.watch("camera", CHECK_PERIOD_S, self.camera.check)
         self.serve(TriggerCamera, "trigger", self._trigger)
 
     def close(self) -> None:
@@ -58,14 +56,6 @@ class CameraDriver(LadiNode):
                 known[f"{name}_matrix"]["data"] for name in ("camera", "rectification", "projection")
             )
         return info
-
-    def _check(self) -> None:
-        try:
-            self.report(DiagnosticStatus.OK, self.camera.check(), "camera")
-        except LadiError as error:
-            self.get_logger().warning(str(error), throttle_duration_sec=60)
-            self.report(DiagnosticStatus.ERROR, str(error), "camera")
-        self._checks.reset()  # looking for a lost camera is slow, and must leave room for triggers
 
 
 def main() -> int:

@@ -20,8 +20,7 @@ class LightingControl(LadiNode):
         self.lighting = Lighting(self.declare(LightSettings))
         self._states = self.create_publisher(LightState, "lights", qos.LATCHED)
         self._state = LightState()
-        self._tending = self.create_timer(TEND_PERIOD_S, self._tend)
-        self._tend()  # a process that was killed may have left them on
+        self.watch("controller", TEND_PERIOD_S, self._tend)  # a process that was killed may have left them on
         self.serve(SetLights, "set_lights", self._set)
 
     def close(self) -> None:
@@ -43,12 +42,8 @@ class LightingControl(LadiNode):
     def _tend(self) -> None:
         try:
             self.lighting.tend()
-            self.report(DiagnosticStatus.OK, "", "controller")
-        except LadiError as error:
-            self.get_logger().warning(str(error), throttle_duration_sec=60)
-            self.report(DiagnosticStatus.ERROR, str(error), "controller")
-        self._publish()
-        self._tending.reset()  # waiting for a lost controller is slow, and must leave room for requests
+        finally:
+            self._publish()
 
     def _publish(self) -> None:
         """On a change. With no pattern, it is not known what the lights do."""

@@ -24,9 +24,9 @@ MOST_WAITING = 2  # searches for suspects, each of which keeps a table image in 
 class Postprocessing(LadiNode):
     def __init__(self) -> None:
         super().__init__("postprocessing")
-        self._settings = self.declare(PostprocessingSettings, self._change)
+        self.settings: PostprocessingSettings = self.declare(PostprocessingSettings)
         self._stage = Stage(self, Progress.POSTPROCESSING)
-        self._joining = Joining(self._settings.wait_s, self._map, self._lost)
+        self._joining = Joining(self.settings.wait_s, self._map, self._lost)
         handover.subscribe(self, TableImage, "table", self._hear)
         handover.subscribe(self, ClassMask, "classes", self._hear)
         self.create_subscription(Progress, "progress", self._hear, qos.EVENTS)
@@ -44,9 +44,6 @@ class Postprocessing(LadiNode):
             if future.cancel():
                 self._dropped(capture, "the node was stopped")
         self._searcher.shutdown()
-
-    def _change(self, settings: PostprocessingSettings) -> None:
-        self._settings = settings
 
     def _hear(self, message: TableImage | ClassMask | Progress | Failure) -> None:
         if isinstance(message, TableImage):
@@ -66,7 +63,7 @@ class Postprocessing(LadiNode):
             image, placement = images.to_bgr(table.image), messages.placement_from_message(table.placement)
             reasons = tuple(messages.reason_from_message(reason) for reason in (*table.reasons, *classes.reasons))
             found = inspection.Segmentation(images.to_array(classes.image), reasons)
-            settings = self._settings
+            settings = self.settings
             limits = inspection.Limits(settings.smallest_hide_m2, settings.largest_hide_m2, settings.coarsest_mm_per_px)
             hide_map = inspection.map_hide(image, found, placement, settings.margin_mm, limits)
             search = partial(second_look, hide_map, image, placement, settings.suspects, settings.margin_mm)

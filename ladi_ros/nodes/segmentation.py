@@ -13,8 +13,8 @@ from ladi_ros.srv import ListRecipes, SaveRecipe
 class Segmentation(LadiNode):
     def __init__(self) -> None:
         super().__init__("segmentation")
-        self._settings = self.declare(SegmentationSettings, self._change, _check_default_recipe)
-        self._library = Library(self._settings.recipes)
+        self.settings: SegmentationSettings = self.declare(SegmentationSettings, check=_check_default_recipe)
+        self._library = Library(self.settings.recipes)
         self._in_force = Document()
         self._stage = Stage(self, Progress.SEGMENTATION)
         self._masks = self.create_publisher(ClassMask, "classes", qos.FRAMES)
@@ -24,14 +24,11 @@ class Segmentation(LadiNode):
         self.serve(SaveRecipe, "save_recipe", self._save, diagnose=False)
         self.serve(ListRecipes, "list_recipes", self._list, diagnose=False)
 
-    def _change(self, settings: SegmentationSettings) -> None:
-        self._settings = settings
-
     def _segment(self, table: TableImage) -> None:
         with self._stage.working(table.capture):
             placement = messages.placement_from_message(table.placement)
             recipe = self._recipe(table.capture)
-            found = inspection.segment(images.to_bgr(table.image), placement, recipe, self._settings.sensitivity)
+            found = inspection.segment(images.to_bgr(table.image), placement, recipe, self.settings.sensitivity)
             image = images.to_message(found.mask, table.header)
             reasons = [messages.reason_to_message(reason) for reason in found.reasons]
             classes = ClassMask(header=table.header, capture=table.capture, reasons=reasons, image=image)
@@ -41,7 +38,7 @@ class Segmentation(LadiNode):
     def _recipe(self, capture: Capture) -> Recipe | None:
         """The capture's recipe, which is noted in the capture and published for the recorder."""
         if not (capture.hide_id or capture.locate or capture.recipe):
-            capture.recipe = self._settings.default_recipe
+            capture.recipe = self.settings.default_recipe
         capture.recipe_digest = ""
         if not capture.recipe:
             return None

@@ -35,6 +35,7 @@ STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 
 class LadiNode(Node):
     responder: Responder
+    settings: Any  # those in force
 
     def __init__(self, name: str) -> None:
         super().__init__(name, automatically_declare_parameters_from_overrides=True)
@@ -58,8 +59,8 @@ class LadiNode(Node):
     ) -> S:
         """The node's settings. They are published too, so that a bag has the parameters that were in force.
 
-        When `ros2 param set` changes a live one, `on_change` gets the new settings, between two hides. `check` can
-        refuse settings by raising LadiError.
+        When `ros2 param set` changes a live one, `self.settings` follows and `on_change` gets them, between two hides.
+        `check` can refuse settings by raising LadiError.
         """
 
         def publish() -> None:
@@ -67,10 +68,12 @@ class LadiNode(Node):
             self._in_force_topic.publish(messages.document(self.get_name(), content))
 
         def apply(changed: S) -> None:
+            self.settings = changed
             on_change(changed)
             publish()
 
-        check(settings := parameters.declare(self, kind))
+        self.settings = settings = parameters.declare(self, kind)
+        check(settings)
         publish()
         if any(rule.live for _, _, rule in describe(settings)):
             parameters.Changes(self, settings, check, apply, f"{self.cell_namespace}/state")
@@ -79,6 +82,20 @@ class LadiNode(Node):
     def create_timer(self, period_s: float, callback: Callable, **options: Any) -> Any:  # type: ignore[override]
         """On the steady clock: rclpy's timers stand still when the PC's clock is set back."""
         return super().create_timer(period_s, callback, clock=Clock(clock_type=ClockType.STEADY_TIME), **options)
+
+    def watch(self, about: str, period_s: float, check: Callable[[], str | None]) -> None:
+        """Check a device now and periodically. What `check` says or raises is its condition."""
+
+        def look() -> None:
+            try:
+                self.report(DiagnosticStatus.OK, check() or "", about)
+            except LadiError as error:
+                self.get_logger().warning(str(error), throttle_duration_sec=60)
+                self.report(DiagnosticStatus.ERROR, str(error), about)
+            timer.reset()  # looking for a lost device is slow, and must leave room for requests
+
+        timer = self.create_timer(period_s, look)
+        look()
 
     def join_roll_calls(self) -> None:
         self.responder = Responder(self, self._role)
