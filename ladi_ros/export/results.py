@@ -6,7 +6,6 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-import cv2
 import numpy as np
 
 from ladi_ros.errors import UsageError
@@ -44,7 +43,7 @@ def write_result(
     if mask is not None:
         contents[MASK] = mask_png(mask)
     if ink is not None:
-        contents[INK] = cv2.imencode(".png", ink)[1].tobytes()
+        contents[INK] = mask_png(ink)
     for name in reversed(list(formats)):
         if name not in SUFFIXES:
             raise UsageError(f"unknown format {name!r}: choose from {', '.join(SUFFIXES)}")

@@ -89,7 +89,7 @@ class Calibration:
             )
 
 
-def calibration_text(calibration: Calibration) -> str:
+def save_calibration(calibration: Calibration, path: Path | str) -> None:
     cameras = {
         name: {
             "position_mm": camera.position.tolist(),
@@ -108,7 +108,8 @@ def calibration_text(calibration: Calibration) -> str:
         "size_px": [int(value) for value in calibration.size],
         "cameras": cameras,
     }
-    return yaml.safe_dump(content, sort_keys=False, default_flow_style=None, width=120, allow_unicode=True)
+    text = yaml.safe_dump(content, sort_keys=False, default_flow_style=None, width=120, allow_unicode=True)
+    write_whole(Path(path), text.encode())
 
 
 def parse_calibration(text: str | bytes, source: str = "the calibration") -> Calibration:
@@ -138,10 +139,6 @@ def load_calibration(path: Path | str, camera: str = "") -> Calibration:
     if camera and camera not in calibration.cameras:
         raise LadiError(f"{path} has no camera {camera}, only {', '.join(calibration.cameras)}")
     return calibration
-
-
-def save_calibration(calibration: Calibration, path: Path | str) -> None:
-    write_whole(Path(path), calibration_text(calibration).encode())
 
 
 def _grid_entry(gains: np.ndarray) -> dict[str, Any]:

@@ -4,6 +4,7 @@ import os
 import threading
 import time
 from collections.abc import Callable, Iterable
+from contextlib import AbstractContextManager
 from typing import Any, TypeVar
 
 import rclpy
@@ -19,8 +20,8 @@ from ladi_ros.ros.roll_call import Responder
 T = TypeVar("T")
 
 
-class Client:
-    """A context manager. `check` is called during every wait, and can end it by raising."""
+class Client(AbstractContextManager["Client"]):
+    """`check` is called during every wait, and can end it by raising."""
 
     def __init__(
         self, namespace: str = "", domain: int | None = None, check: Callable[[], None] = lambda: None
@@ -39,9 +40,6 @@ class Client:
         self._closing = threading.Event()
         self._thread = threading.Thread(target=self._spin, daemon=True)
         self._thread.start()
-
-    def __enter__(self) -> "Client":
-        return self
 
     def __exit__(self, *_: object) -> None:
         self._closing.set()

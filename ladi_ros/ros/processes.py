@@ -8,7 +8,7 @@ import subprocess
 import sys
 import time
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
+from contextlib import AbstractContextManager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -44,8 +44,8 @@ class NodeProcess:
         return self.log.read_text(encoding="utf-8", errors="replace")
 
 
-class Processes:
-    """A context manager that starts nodes, and ends them all as Ctrl-C would. Their logs go to `folder`."""
+class Processes(AbstractContextManager["Processes"]):
+    """Starts nodes, and ends them all as Ctrl-C would. Their logs go to `folder`."""
 
     def __init__(self, folder: Path, namespace: str = "") -> None:
         self.folder, self.namespace = folder, namespace
@@ -61,9 +61,6 @@ class Processes:
             "ROS_LOG_DIR": str(folder / "ros"),
             "LADI_PARENT_PID": str(os.getpid()),
         }
-
-    def __enter__(self) -> "Processes":
-        return self
 
     def __exit__(self, *_: object) -> None:
         self.stop()

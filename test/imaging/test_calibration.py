@@ -7,18 +7,19 @@ import pytest
 from ladi_ros.devices.cameras.rig import simulated_calibration
 from ladi_ros.errors import LadiError
 from ladi_ros.hide import Placement
-from ladi_ros.imaging.calibration import calibration_text, load_calibration, parse_calibration
+from ladi_ros.imaging.calibration import load_calibration, parse_calibration, save_calibration
 
 STORED = Path(__file__).with_name("calibration_v1.yaml")
 
 
-def test_version_1_opens_and_means_what_it_meant():
+def test_version_1_opens_and_means_what_it_meant(tmp_path):
     calibration = load_calibration(STORED)
     assert (calibration.placement, calibration.size) == (Placement(2.0, (5.0, -3.0)), (400, 300))
     assert calibration.cameras["left"].to_pixels(np.array([100.0, 500.0]), 1.5) == pytest.approx(
         (80.18, 73.97), abs=0.01
     )
-    assert calibration_text(calibration) == STORED.read_text()
+    save_calibration(calibration, again := tmp_path / "again.yaml")
+    assert again.read_text() == STORED.read_text()
 
 
 def test_the_projection_is_opencvs_and_goes_both_ways():
