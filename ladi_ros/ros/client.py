@@ -1,15 +1,10 @@
 """A blocking client of the cell, for scripts and commands. It spins in a thread of its own."""
 
-import os
 import threading
 import time
 from collections.abc import Callable, Iterable
 from contextlib import AbstractContextManager
 from typing import Any, TypeVar
-
-import rclpy
-from rclpy.executors import SingleThreadedExecutor
-from rclpy.node import Node
 
 from ladi_ros.action import Inspect
 from ladi_ros.errors import LadiError
@@ -26,17 +21,11 @@ class Client(AbstractContextManager["Client"]):
     def __init__(
         self, namespace: str = "", domain: int | None = None, check: Callable[[], None] = lambda: None
     ) -> None:
-        environment.prepare_dds()
         self._check = check
-        self._context = rclpy.Context()
-        self._context.init(args=[], domain_id=domain, initialize_logging=False)
-        self.node = Node(f"client_{os.getpid()}", namespace=namespace, context=self._context, enable_rosout=False)
-        internals.widen_sockets()
+        self.node, self._executor = environment.private_node("client", domain, namespace=namespace, enable_rosout=False)
         self.action = internals.ThreadSafeActionClient(self.node, Inspect, "inspect")
         self._renew_responder()
         self._services: dict[str, Any] = {}
-        self._executor = SingleThreadedExecutor(context=self._context)
-        self._executor.add_node(self.node)
         self._closing = threading.Event()
         self._thread = threading.Thread(target=self._spin, daemon=True)
         self._thread.start()
@@ -48,7 +37,7 @@ class Client(AbstractContextManager["Client"]):
         self._executor.shutdown()
         self.action.destroy()
         self.node.destroy_node()
-        self._context.try_shutdown()
+        self.node.context.try_shutdown()
 
     def wait(self, condition: Callable[[], T | None], what: str = "a condition", seconds: float = 120.0) -> T:
         """The condition's first true value."""

@@ -1,13 +1,9 @@
 """A camera that another package's ROS driver runs."""
 
-import os
 import time
 from collections.abc import Callable
 from typing import Any
 
-import rclpy
-from rclpy.executors import SingleThreadedExecutor
-from rclpy.node import Node
 from rclpy.qos import QoSProfile, ReliabilityPolicy
 from sensor_msgs.msg import CompressedImage, Image
 from std_srvs.srv import Trigger
@@ -15,7 +11,7 @@ from std_srvs.srv import Trigger
 from ladi_ros.devices.cameras.interface import CameraFault, Frame, Scene
 from ladi_ros.devices.cameras.settings import ENCODINGS, CameraSettings
 from ladi_ros.errors import LadiError
-from ladi_ros.ros import environment, images, internals, messages
+from ladi_ros.ros import environment, images, messages
 
 TYPES = {"sensor_msgs/msg/Image": Image, "sensor_msgs/msg/CompressedImage": CompressedImage}
 OTHER_CLOCK_S = 30.0  # a stamp that is older when its frame arrives is on another clock, or unset
@@ -28,15 +24,10 @@ class TopicCamera:
 
     def __init__(self, settings: CameraSettings, namespace: str) -> None:
         self.settings = settings
-        environment.prepare_dds()
-        self._context = rclpy.Context()
-        self._context.init(args=[], initialize_logging=False)
-        name = f"_camera_reader_{os.getpid()}"
-        self._node = Node(name, namespace=namespace, context=self._context, start_parameter_services=False)
-        internals.widen_sockets()
+        self._node, self._executor = environment.private_node(
+            "_camera_reader", namespace=namespace, start_parameter_services=False
+        )
         self._discovered_by = time.monotonic() + DISCOVERY_S
-        self._executor = SingleThreadedExecutor(context=self._context)
-        self._executor.add_node(self._node)
         try:
             self._topic = self._node.resolve_topic_name(settings.topic)
             service = settings.trigger_service
