@@ -51,30 +51,24 @@ class RepairedPath:
         return io.BufferedReader(_RepairedFile(self._path, self._length))
 
 
-class _RepairedFile(io.RawIOBase):
+class _RepairedFile(io.FileIO):
+    # FileIO's own would not go through readinto.
+    read, readall = io.RawIOBase.read, io.RawIOBase.readall  # type: ignore[assignment]
+
     def __init__(self, path: Path, length: int) -> None:
-        self._file, self._length = io.FileIO(path), length
-
-    def readable(self) -> bool:
-        return True
-
-    def seekable(self) -> bool:
-        return True
-
-    def close(self) -> None:
-        self._file.close()
-        super().close()
+        super().__init__(path)
+        self._length = length
 
     def seek(self, offset: int, whence: int = os.SEEK_SET) -> int:
         if whence == os.SEEK_END:
             offset, whence = self._length + len(ENDING) + offset, os.SEEK_SET
-        return self._file.seek(offset, whence)
+        return super().seek(offset, whence)
 
     def readinto(self, buffer: Any) -> int:
-        position = self._file.tell()
+        position = self.tell()
         if position < self._length:
-            return self._file.readinto(memoryview(buffer)[: self._length - position])
+            return super().readinto(memoryview(buffer)[: self._length - position])
         rest = ENDING[position - self._length :][: len(buffer)]
         buffer[: len(rest)] = rest
-        self._file.seek(position + len(rest))
+        self.seek(position + len(rest))
         return len(rest)
