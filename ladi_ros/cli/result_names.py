@@ -1,17 +1,15 @@
 """The stem under which each image's result is written, and the files that it must not replace."""
 
 import filecmp
-import json
 import os
 from collections import defaultdict
 from collections.abc import Collection, Sequence
 from pathlib import Path
-from typing import Any
 
 from ladi_ros.errors import LadiError
 from ladi_ros.export.formats import SUFFIXES
 from ladi_ros.export.names import free_stem
-from ladi_ros.export.results import INK, JSON, MASK, OVERLAY, result_folders
+from ladi_ros.export.results import INK, JSON, MASK, OVERLAY, read_entries, result_folders
 
 LONGEST_STEM = 235  # bytes; file systems allow 255 with a number and a suffix
 
@@ -34,7 +32,7 @@ def choose_stems(images: Sequence[Path], folder: Path) -> dict[Path, str]:
             earlier[key.casefold()].append(path)
     unique = list({(source_of(image), stem): image for image, stem in wanted.items()}.values())
     same_stem = {image: earlier.get(wanted[image].casefold(), ()) for image in unique}
-    sources = {path: str(_entries(path).get("source", "")) for paths in same_stem.values() for path in paths}
+    sources = {path: str(read_entries(path).get("source", "")) for paths in same_stem.values() for path in paths}
     stems = {image: path.stem for image in unique for path in same_stem[image] if sources[path] == source_of(image)}
     taken = {stem.casefold() for stem in stems.values()}
     for image in unique:
@@ -57,7 +55,7 @@ def choose_stems(images: Sequence[Path], folder: Path) -> dict[Path, str]:
 def check_nothing_is_lost(image: Path, folder: Path, stem: str, inputs: Collection[str], with_mask: bool) -> None:
     """Refuse to replace an input, or the image's own annotations: a mask or JSON beside it that is no result."""
     for place in result_folders(folder):
-        ours = _entries(place / (stem + JSON)).get("files", ())
+        ours = read_entries(place / (stem + JSON)).get("files", ())
         beside_image = source_of(place) == source_of(image.parent)
         for suffix in (*SUFFIXES.values(), JSON, OVERLAY, MASK, INK):
             path = place / (stem + suffix)
@@ -73,10 +71,3 @@ def _same_bytes(source: str, image: Path) -> bool:
         return filecmp.cmp(source, image, shallow=False)
     except OSError:
         return False
-
-
-def _entries(path: Path) -> dict[str, Any]:
-    try:
-        return dict(json.loads(path.read_bytes()))
-    except (OSError, ValueError, TypeError):
-        return {}

@@ -74,17 +74,19 @@ def has_result(folder: Path, stem: str) -> bool:
     return any((place / (stem + suffix)).exists() for place in places for suffix in suffixes)
 
 
-def remove_result(folder: Path, stem: str) -> None:
-    for place in result_folders(folder):
-        _remove_from(place, stem)
-
-
-def _remove_from(place: Path, stem: str) -> None:
-    """Cutter files go first, so that none is ever seen beside another inspection's JSON."""
+def read_entries(path: Path) -> dict[str, Any]:
+    """Those of a result's JSON. A file that is missing or damaged has none."""
     try:
-        ours = list(json.loads((place / (stem + JSON)).read_bytes())["files"])
-    except (OSError, ValueError, KeyError, TypeError):
-        ours = []
-    masks = [suffix for suffix in (MASK, INK) if stem + suffix in ours]  # any other may be the user's own labels
-    for suffix in (*SUFFIXES.values(), OVERLAY, *masks, JSON):
-        (place / (stem + suffix)).unlink(missing_ok=True)
+        return dict(json.loads(path.read_bytes()))
+    except (OSError, ValueError, TypeError):
+        return {}
+
+
+def remove_result(folder: Path, stem: str) -> None:
+    """Cutter files go first, so that none is ever seen beside another inspection's JSON."""
+    for place in result_folders(folder):
+        ours = read_entries(place / (stem + JSON)).get("files")
+        # Any other mask may be the user's own labels.
+        masks = [suffix for suffix in (MASK, INK) if isinstance(ours, list) and stem + suffix in ours]
+        for suffix in (*SUFFIXES.values(), OVERLAY, *masks, JSON):
+            (place / (stem + suffix)).unlink(missing_ok=True)
