@@ -1,6 +1,5 @@
 """A replay's results: each capture's files, and its differences from an earlier run."""
 
-import json
 import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
@@ -16,7 +15,7 @@ from ladi_ros.bags.recording import Job
 from ladi_ros.errors import LadiError
 from ladi_ros.export.names import free_stem
 from ladi_ros.export.pictures import photo_png
-from ladi_ros.export.results import JSON, has_result, result_folders, write_result
+from ladi_ros.export.results import JSON, has_result, read_entries, result_folders, write_result
 from ladi_ros.files import write_whole
 from ladi_ros.hide import HideMap, Placement, Reason
 from ladi_ros.locating import holds
@@ -97,12 +96,8 @@ class Replay:
         return stem
 
     def _source(self, stem: str) -> str | None:
-        for folder in result_folders(self.out):
-            try:
-                return json.loads((folder / (stem + JSON)).read_bytes())["source"]
-            except (OSError, ValueError, KeyError, TypeError):
-                continue
-        return None
+        results = (read_entries(folder / (stem + JSON)) for folder in result_folders(self.out))
+        return next((entries["source"] for entries in results if "source" in entries), None)
 
 
 def _located(recorded: RecordedCapture, seen: HideMap) -> tuple[HideMap, tuple[Reason, ...]]:

@@ -30,17 +30,17 @@ Begin = Callable[[str], None]
 class Cell(LadiNode):
     def __init__(self) -> None:
         super().__init__("cell")
-        self._settings = self.declare(CellSettings, self._change)
-        self._photographers = with_cameras(["lighting_control", "camera_driver", VISION[0]], self._settings.cameras)
+        self.settings: CellSettings = self.declare(CellSettings)
+        self._photographers = with_cameras(["lighting_control", "camera_driver", VISION[0]], self.settings.cameras)
         self._goal: ServerGoalHandle | None = None
         self._job: Job | None = None
         self._lights = self.create_client(SetLights, "set_lights")
-        self._cameras = {name: self.create_client(TriggerCamera, f"{name}/trigger") for name in self._settings.cameras}
+        self._cameras = {name: self.create_client(TriggerCamera, f"{name}/trigger") for name in self.settings.cameras}
         self._expect_frames = self.create_client(Announce, "expect_frames")
         self._species = self.create_client(CheckSpecies, "check_species")
         self._open_hide = self.create_client(Announce, "open_hide")
         self._deliver = self.create_client(Deliver, "deliver")
-        layout = self._settings.layout_cell
+        layout = self.settings.layout_cell
         self._layout = f"{layout.rstrip('/')}/" if layout else ""  # before the names of the stored hides' store
         self._locate_hide = self.create_client(LocateHide, f"{self._layout}locate_hide")
         self._stored_maps = self.create_publisher(Document, "stored_map", qos.EVENTS)
@@ -68,9 +68,6 @@ class Cell(LadiNode):
     def close(self) -> None:
         self._state.close()
 
-    def _change(self, settings: CellSettings) -> None:
-        self._settings = settings
-
     def _note_restart(self, name: str, instance: str) -> None:
         if job := self._job:
             job.note_restart(name, instance)
@@ -92,13 +89,13 @@ class Cell(LadiNode):
             hide_id=goal.hide_id.strip() or ("" if goal.locate else time.strftime("%Y%m%d-%H%M%S")),
             lot=goal.lot,
             recipe=goal.recipe,
-            expected_species=goal.expected_species or self._settings.expected_species,
+            expected_species=goal.expected_species or self.settings.expected_species,
             image_only=goal.image_only,
             store_only=goal.store_only,
             locate=goal.locate,
         )
         with self._between_goals:
-            self._goal, self._job = handle, Job(capture, self._settings.time_limits, self.stopping)
+            self._goal, self._job = handle, Job(capture, self.settings.time_limits, self.stopping)
             self._state.begin(capture)
         handle.execute()
 
@@ -196,7 +193,7 @@ class Cell(LadiNode):
     def _locate(self, job: Job, seen: HideMap) -> HideMap:
         store = f"{self._layout}cutter_interface"
         job.call_roll(self.responder, [store])
-        limit = self._settings.max_stretch_mm / 1000
+        limit = self.settings.max_stretch_mm / 1000
         request = LocateHide.Request(hide_map=seen, cell=self.get_namespace(), max_stretch=limit)
         answer = job.ask(Progress.DELIVERY, self._locate_hide, request, store)()
         for document in answer.stored_map:
@@ -207,7 +204,7 @@ class Cell(LadiNode):
         """Take the frames, and start switching the lights off. The function that is returned waits for that."""
         off = SetLights.Request(pattern=SetLights.Request.OFF)
         try:
-            on = SetLights.Request(pattern=self._settings.light_pattern)
+            on = SetLights.Request(pattern=self.settings.light_pattern)
             lights = job.ask(Progress.LIGHTING, self._lights, on, "lighting_control")().state
             begin(Progress.CAMERA)
             job.ask(Progress.PREPROCESSING, self._expect_frames, self._announcement(job), "preprocessing")()
@@ -230,7 +227,7 @@ class Cell(LadiNode):
         job.wait(stage, lambda: stage in job.finished_stages or job.hide_map, stage)
 
     def _announcement(self, job: Job) -> Announce.Request:
-        return Announce.Request(capture=job.capture, time_limit=self._settings.time_limits.whole_s)
+        return Announce.Request(capture=job.capture, time_limit=self.settings.time_limits.whole_s)
 
     def _ask_species(self, job: Job) -> Callable[[], CheckSpecies.Response]:
         """Runs beside the inspection. A species that cannot be checked holds the hide, and does not fail it."""

@@ -21,6 +21,7 @@ from ladi_ros.store.cutter_settings import CutterSettings
 from ladi_ros.store.dispatch import Dispatch
 from ladi_ros.store.record import HELD, SENDING, Record
 
+DELIVERY = msg.Progress.DELIVERY
 CELL_GONE = "the cell stopped during the inspection"
 
 
@@ -85,7 +86,7 @@ class CutterInterface(LadiNode):
                 partial(self._tables.take, capture, has_goal),
             )
         except Exception as error:
-            return self._fail(_failure(capture, *self.explain(error)))
+            return self._fail(messages.failure(capture, DELIVERY, *self.explain(error)))
         state = msg.Outcome.PENDING if record.state == SENDING else record.state
         outcome = msg.Outcome(
             header=messages.header(capture), capture=capture, state=state, files=list(map(str, files))
@@ -116,12 +117,12 @@ class CutterInterface(LadiNode):
 
     def _tick(self) -> None:
         for record in self._dispatch.overdue():
-            self._fail(_failure(capture_of(record), msg.Failure.TIMEOUT, "no result came in time"))
+            self._fail(messages.failure(capture_of(record), DELIVERY, msg.Failure.TIMEOUT, "no result came in time"))
         self._dispatch.delivery.retry()
 
     def _watch_cell(self) -> None:
         if (capture := self._orphans.look()) and self._dispatch.is_open(capture.id):
-            self._fail(_failure(capture, msg.Failure.UNAVAILABLE, CELL_GONE))
+            self._fail(messages.failure(capture, DELIVERY, msg.Failure.UNAVAILABLE, CELL_GONE))
         self._tell_faults()
 
     def _tell_faults(self) -> None:
@@ -142,12 +143,6 @@ class CutterInterface(LadiNode):
             self.report(DiagnosticStatus.ERROR, self.explain(error)[1], about)
         else:
             self.report(DiagnosticStatus.OK, "", about)
-
-
-def _failure(capture: msg.Capture, code: str, text: str) -> msg.Failure:
-    return msg.Failure(
-        header=messages.header(capture), capture=capture, stage=msg.Progress.DELIVERY, code=code, text=text
-    )
 
 
 def main() -> int:

@@ -178,9 +178,7 @@ class Stage:
         self._publish_failure(capture, code, text)
 
     def _publish_failure(self, capture: Capture, code: str, text: str) -> None:
-        self._failure.publish(
-            Failure(header=messages.header(capture), capture=capture, stage=self._name, code=code, text=text)
-        )
+        self._failure.publish(messages.failure(capture, self._name, code, text))
         self._node.report(DiagnosticStatus.WARN, f"the last capture failed: {text}", self._name)
 
 

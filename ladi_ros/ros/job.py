@@ -11,7 +11,7 @@ from rclpy.client import Client
 from ladi_ros.config.node_settings import TimeLimits
 from ladi_ros.config.nodes import NODES
 from ladi_ros.msg import Capture, Failure, HideMap, Progress
-from ladi_ros.ros.messages import header
+from ladi_ros.ros.messages import failure
 from ladi_ros.ros.roll_call import Call, Responder
 
 POLL_S = 0.05  # for what sends no news, such as shutdown
@@ -55,7 +55,7 @@ class Job:
             self._committed = True
 
     def failed(self, stage: str, code: str, text: str) -> Failed:
-        return Failed(Failure(header=header(self.capture), capture=self.capture, stage=stage, code=code, text=text))
+        return Failed(failure(self.capture, stage, code, text))
 
     def call_roll(self, responder: Responder, nodes: Sequence[str], optional: Sequence[str] = ()) -> str:
         """Wait until each of these nodes reaches the ones after it.

@@ -26,6 +26,10 @@ def header(capture: msg.Capture) -> Header:
     return Header(stamp=capture.stamp, frame_id=table_frame)
 
 
+def failure(capture: msg.Capture, stage: str, code: str, text: str) -> msg.Failure:
+    return msg.Failure(header=header(capture), capture=capture, stage=stage, code=code, text=text)
+
+
 def nanoseconds(stamp: Time) -> int:
     return stamp.sec * 10**9 + stamp.nanosec
 
