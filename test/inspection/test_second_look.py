@@ -71,7 +71,7 @@ def test_what_a_hide_shows_often_is_its_nature(count, expected):
 
 
 def test_the_cutters_file_is_there_before_the_search_begins_and_stays_as_it_is(hide, shown, tmp_path, monkeypatch):
-    def search(hide_map, *_):
+    def search(hide_map, **_):
         before.append((tmp_path / "a.dxf").stat())
         return replace(hide_map, suspects=shown.suspects)
 
