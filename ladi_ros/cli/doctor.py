@@ -25,8 +25,6 @@ from ladi_ros.imaging.seams import seams_of
 from ladi_ros.imaging.settings import PreprocessingSettings
 from ladi_ros.imaging.stitching import Stitcher
 from ladi_ros.segmentation.recipes.library import Library
-from ladi_ros.species.check import trained_name
-from ladi_ros.species.model_file import load_model
 from ladi_ros.store.cutter_settings import CutterSettings, check_link, check_profile, check_store
 
 T = TypeVar("T")
@@ -205,6 +203,8 @@ def _recipes(settings: SegmentationSettings) -> str:
 def _species(file: CellFile, expected: str) -> str:
     require_ros()
     from ladi_ros.nodes.species_identification import SpeciesSettings
+    from ladi_ros.species.check import trained_name  # scikit-learn is slow to import
+    from ladi_ros.species.model_file import load_model
 
     trained = load_model(file.settings(SpeciesSettings, "species_identification").model).species
     if expected:
