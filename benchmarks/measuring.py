@@ -8,7 +8,10 @@ import sys
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
+from importlib.metadata import version
 from pathlib import Path
+
+import cv2
 
 MEMORY_LIMIT_MB = 800
 # The child reports its own peak: the one that wait4 gives includes the parent's at the time of the fork.
@@ -42,6 +45,11 @@ def peak_mb(process_status: str) -> float:
     return int(re.findall(r"VmHWM:\s*(\d+)", process_status)[-1]) * 1024 / 1e6
 
 
+def share_mb(pid: int) -> float:
+    """A running process's memory now. A page that several share, as of a library or an image, is divided among them."""
+    return int(re.findall(r"^Pss:\s*(\d+)", Path(f"/proc/{pid}/smaps_rollup").read_text(), re.M)[0]) * 1024 / 1e6
+
+
 def processor_seconds(pid: int) -> float:
     """Of all the threads of a process that is running."""
     user, system = Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[11:13]
@@ -66,35 +74,45 @@ def ladi(*words: object, repeats: int = 1, expected_status: int = 0, **options: 
 
 def machine() -> str:
     models = re.findall(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text()) or [os.uname().machine]
-    return f"{len(os.sched_getaffinity(0))} cores of {models[0]}, load {os.getloadavg()[0]:.1f} at the start"
+    libraries = f"OpenCV {cv2.__version__} and scikit-learn {version('scikit-learn')}"
+    return f"{len(os.sched_getaffinity(0))} cores of an {models[0]} processor, with {libraries}"
 
 
 class Table:
-    """Prints Markdown rows as they are measured, and counts those past their limit."""
+    """Prints Markdown rows as they are measured, and counts those past their limit.
+
+    A name that starts with "- " details the row before it. The others that have a limit make the manual's table.
+    """
 
     def __init__(self, p_seconds: float) -> None:
         self.p_seconds, self.missed = p_seconds, 0
-        print("| Figure | Measured | Processor | At most | Met |\n|---|---|---|---|---|")
+        self.for_manual = ["| Figure | Measured | Ratio | Aim | Met |", "|---|---|---|---|---|"]
+        print(f"{self.for_manual[0]} Processor |\n{self.for_manual[1]}---|")
 
     def time(self, name: str, seconds: float, limit: float | None = None, processor: float | None = None) -> None:
         """`limit` is a multiple of P, and `processor` the seconds of all cores together."""
         share = seconds / self.p_seconds
-        most, spent = "" if limit is None else _in_p(limit), "" if processor is None else f"{processor:.2f} s"
-        self._row(name, f"{seconds:.3f} s, {_in_p(share)}", most, limit is None or share <= limit, spent)
+        aim, spent = "" if limit is None else _in_p(limit), "" if processor is None else f"{processor:.2f} s"
+        self._row(name, f"{seconds:.2f} s", _in_p(share), aim, limit is None or share <= limit, spent)
 
     def run(self, name: str, run: Run, limit: float | None = None) -> None:
         self.time(name, run.seconds, limit, run.processor_seconds)
 
-    def memory(self, name: str, megabytes: float, limit: float = MEMORY_LIMIT_MB) -> None:
-        self._row(f"Memory: {name}", f"{megabytes:.0f} MB", f"{limit} MB", megabytes <= limit)
+    def memory(self, name: str, megabytes: float, limit: float | None = MEMORY_LIMIT_MB) -> None:
+        self._row(name, f"{megabytes:.0f} MB", "", f"{limit} MB" if limit else "", not limit or megabytes <= limit)
 
-    def ratio(self, name: str, factor: float, limit: float) -> None:
-        self._row(name, f"x {factor:.2f}", f"x {limit:.1f}", factor <= limit)
+    def ratio(self, name: str, value: float, usual: float, limit: float, unit: str = "s") -> None:
+        """`value` may be `limit` times `usual`."""
+        measured = f"{value:.{2 if unit == 's' else 0}f} {unit}"
+        self._row(name, measured, f"×{value / usual:.1f}", f"×{round(limit, 1):g}", value <= limit * usual)
 
-    def _row(self, name: str, measured: str, most: str, met: bool, processor: str = "") -> None:
+    def _row(self, name: str, measured: str, ratio: str, aim: str, met: bool, processor: str = "") -> None:
         self.missed += not met
-        print(f"| {name} | {measured} | {processor} | {most} | {most and ('yes' if met else 'NO')} |", flush=True)
+        row = f"| {name} | {measured} | {ratio} | {aim} | {aim and ('yes' if met else 'no')} |"
+        print(f"{row} {processor} |", flush=True)
+        if aim and not name.startswith("- "):
+            self.for_manual.append(row)
 
 
 def _in_p(share: float) -> str:
-    return f"P / {round(1 / share, 1 if share > 0.05 else 0):g}" if 0 < share < 1 else f"{share:.2g} P"
+    return f"P/{round(1 / share, 1 if share > 0.05 else 0):g}" if 0 < share < 1 else f"{share:.2g}P"

@@ -1,11 +1,13 @@
-"""Time and memory on simulated 5746 x 4803 frames, as a Markdown table. Exits with 1 if a limit is missed.
+"""Time and memory on simulated 5746 x 4803 frames, as Markdown tables. Exits with 1 if a limit is missed.
 
 P is the time of scikit-learn's `predict` (PCA and two tanh layers of 16) over one frame, measured in the same run.
 """
 
 import argparse
+import os
 import signal
 import tempfile
+import time
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from functools import partial
@@ -14,8 +16,9 @@ from importlib.util import find_spec
 from itertools import product
 from pathlib import Path
 
+import cv2
 import numpy as np
-from measuring import Table, ladi, machine, timed
+from measuring import Run, Table, ladi, machine, timed
 from pictures import PLACEMENT, Bench, marks_in
 from threadpoolctl import threadpool_limits
 
@@ -35,12 +38,16 @@ def measure_p(bench: Bench) -> float:
     colours, labels = read_image(bench.lesson).reshape(-1, 3), read_labels(bench.labels).ravel()
     rows = np.random.default_rng(0).choice(np.flatnonzero(labels), 5000)
     pipeline = train_pipeline(colour_features(colours[rows]), labels[rows])
-    features, times = colour_features(colours), []
-    for size, threads in product((1 << 14, 1 << 16, 1 << 20), (1, None)):  # the quickest counts, or P would flatter us
-        bands = np.array_split(features, len(colours) // size)
+    features = colour_features(colours)
+
+    def seconds(band: int, threads: int | None, every: int) -> float:
+        bands = np.array_split(features, len(colours) // band)
         with threadpool_limits(threads):
-            times.append(timed(lambda bands=bands: [pipeline.predict(band) for band in bands[::4]]) * 4)
-    return min(times)
+            return timed(lambda: [pipeline.predict(one) for one in bands[::every]]) * len(bands) / len(bands[::every])
+
+    # The quickest counts, or P would flatter us.
+    best = min(product((1 << 12, 1 << 14, 1 << 16, 1 << 18), (1, None)), key=lambda way: seconds(*way, every=16))
+    return min(seconds(*best, every=4) for _ in range(3))
 
 
 class _Recorder:
@@ -86,49 +93,48 @@ def measure_stages(table: Table, bench: Bench) -> None:
 
 
 def measure_growth(table: Table, bench: Bench) -> None:
-    def costs(path: Path, mm_per_px: float) -> dict[str, float]:
-        """Time is taken without start-up, which would hide growth."""
+    def run(path: Path, mm_per_px: float = FULL_MM_PER_PX, repeats: int = 1) -> Run:
         options = ("--mm-per-px", mm_per_px, "--area-m2", 0, 100, "--out", bench.out, "--suspects", "off")
-        run = ladi("inspect", path, *options, "--recipe", bench.recipe)
-        return {"time": run.seconds - start_up, "memory": run.peak_mb}
+        return ladi("inspect", path, *options, "--recipe", bench.recipe, repeats=repeats)
 
-    start_up = ladi("inspect", "--help", repeats=bench.repeats).seconds
     first, doubled = bench.hides[0], (2 * FULL_SIZE[0], 2 * FULL_SIZE[1])
-    with ThreadPoolExecutor(2) as threads:
-        finer = threads.submit(bench.picture, "finer", size=doubled, mm_per_px=FULL_MM_PER_PX / 2)
-        larger = threads.submit(bench.picture, "larger", size=doubled)
+    with ThreadPoolExecutor(1) as beside:
+        larger = beside.submit(bench.picture, "larger", size=doubled)
         marked = bench.picture("marked", marks=10 * marks_in(first))
+        cv2.imwrite(str(finer := bench.folder / "finer.bmp"), cv2.resize(read_image(first), doubled))
+    # Start-up would hide growth. A tiny picture has all of it, and next to no other work.
+    start_up = run(bench.picture("tiny", size=(600, 500), marks=2), repeats=bench.repeats).seconds
+    usual, more_marks = run(first, repeats=bench.repeats), marks_in(marked) / marks_in(first)
     cases = {
-        "{:.1f} times the marks": (marked, FULL_MM_PER_PX, marks_in(marked) / marks_in(first)),
-        "{} times the pixels, finer": (finer.result(), FULL_MM_PER_PX / 2, 4),
-        "{} times the pixels, a larger hide": (larger.result(), FULL_MM_PER_PX, 4),
+        f"{more_marks:.1f} times the marks": (run(marked), more_marks),
+        "4 times the pixels, finer": (run(finer, FULL_MM_PER_PX / 2), 4),
+        "4 times the pixels, larger": (run(larger.result()), 4),
     }
-    base = costs(first, FULL_MM_PER_PX)
-    for name, (path, mm_per_px, factor) in cases.items():
-        for cost, value in costs(path, mm_per_px).items():
-            table.ratio(f"With {name.format(factor)}: {cost}", value / base[cost], factor)
+    for name, (grown, factor) in cases.items():
+        table.ratio(name, grown.seconds - start_up, usual.seconds - start_up, factor)
+        table.ratio("Its memory", grown.peak_mb, usual.peak_mb, factor, "MB")
 
 
 # Each part's module and function. Those of the cell need ROS, so a module is imported only when it is wanted.
 PARTS = {
     "inspect": ("commands", "measure_inspect"),
     "cell": ("running_cell", "measure_cell"),
+    "default-cell": ("running_cell", "measure_default_cell"),
     "growth": (__name__, "measure_growth"),
-    "services": ("running_cell", "measure_services"),
-    "start-up": ("commands", "measure_start_up"),
     "commissioning": ("commands", "measure_commissioning"),
     "papers": ("commands", "measure_papers"),
     "noise": ("commands", "measure_noise"),
     "stages": (__name__, "measure_stages"),
 }
-WITH_ROS = {"cell", "services", "commissioning"}
+WITH_ROS = {"cell", "default-cell", "commissioning"}
+ON_REQUEST = {"noise", "stages"}
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--only", nargs="+", choices=PARTS, default=list(PARTS))
+    parser.add_argument("--only", nargs="+", choices=PARTS, default=[part for part in PARTS if part not in ON_REQUEST])
     parser.add_argument("--look", choices=LOOKS, default="brown-on-green")
-    parser.add_argument("--repeats", type=int, default=3, help="of the main figures, which are medians (default: 3)")
+    parser.add_argument("--repeats", type=int, default=2, help="of the main figures, which are medians (default: 2)")
     parser.add_argument(
         "--pictures", type=Path, metavar="DIR", help="keep the rendered pictures here, for the next run"
     )
@@ -137,7 +143,8 @@ def main() -> int:
         parser.error(f"{', '.join(sorted(WITH_ROS))} need ROS 2: use scripts/env, or choose other parts with --only")
 
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # stop the nodes and remove the frames
-    print(machine(), flush=True)
+    start = time.monotonic()
+    print(f"The load is {os.getloadavg()[0]:.1f} at the start.", flush=True)
     with tempfile.TemporaryDirectory() as folder:
         pictures = (args.pictures or Path(folder)).absolute() / args.look
         bench = Bench(Path(folder), pictures, args.look, args.repeats)
@@ -146,6 +153,8 @@ def main() -> int:
         table = Table(p_seconds)
         for module, function in (PARTS[part] for part in args.only):
             getattr(import_module(module), function)(table, bench)
+    print(f"\nThat took {time.monotonic() - start:.0f} s. For docs/speed.md:\n")
+    print(f"Measured on {machine()}. P was {p_seconds:.1f} s.\n", *table.for_manual, sep="\n")
     return int(table.missed > 0)
 
 
