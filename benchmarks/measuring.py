@@ -81,7 +81,8 @@ def machine() -> str:
 class Table:
     """Prints Markdown rows as they are measured, and counts those past their limit.
 
-    A name that starts with "- " details the row before it. The others that have a limit make the manual's table.
+    A name that starts with "- " details the row before it. The manual's table has the rows with a limit, but such
+    details only if they miss it.
     """
 
     def __init__(self, p_seconds: float) -> None:
@@ -110,7 +111,7 @@ class Table:
         self.missed += not met
         row = f"| {name} | {measured} | {ratio} | {aim} | {aim and ('yes' if met else 'no')} |"
         print(f"{row} {processor} |", flush=True)
-        if aim and not name.startswith("- "):
+        if aim and not (met and name.startswith("- ")):
             self.for_manual.append(row)
 
 

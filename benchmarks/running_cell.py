@@ -155,16 +155,16 @@ def _hides(table: Table, cell: RunningCell, mode: str) -> None:
     timings = [rested(f"later-{number}") for number in range(cell.bench.repeats)]
     spent = {name: (seconds - before[name]) / len(timings) for name, seconds in cell.processor_seconds().items()}
     to_dxf = median(timing.to_dxf for timing in timings)
-    table.time(f"Cell, {mode}: trigger to delivered DXF", to_dxf, 1 / 4, sum(spent.values()))
+    table.time(f"Cell, {mode}: trigger to DXF", to_dxf, 1 / 4, sum(spent.values()))
     for stage in first.stages:
         node = {"delivery": "cutter_interface"}.get(stage, stage)
         own = sum(seconds for name, seconds in spent.items() if node in name)
         table.time(f"- of which {stage}", median(timing.stages[stage] for timing in timings), processor=own)
     table.time("- and on to the goal's result", median(timing.to_result for timing in timings))
-    table.ratio("Its first hide, against a later one", first.to_dxf, to_dxf, 1.5)
-    table.memory("Its memory, all nodes together", cell.most_memory_mb(), CELL_MEMORY_MB)
+    table.ratio("Its first hide", first.to_dxf, to_dxf, 1.5)
+    table.memory("Its nodes' memory", cell.most_memory_mb(), CELL_MEMORY_MB)
     peaks = cell.peaks_mb()
-    table.memory("The sum of its nodes' peaks", sum(peaks.values()), CELL_MEMORY_MB)
+    table.memory("- as the sum of their peaks", sum(peaks.values()), CELL_MEMORY_MB)
     for name, peak in peaks.items():
         table.memory(f"- {name}", peak, None)
 

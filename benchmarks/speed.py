@@ -112,7 +112,7 @@ def measure_growth(table: Table, bench: Bench) -> None:
     }
     for name, (grown, factor) in cases.items():
         table.ratio(name, grown.seconds - start_up, usual.seconds - start_up, factor)
-        table.ratio("Its memory", grown.peak_mb, usual.peak_mb, factor, "MB")
+        table.ratio("- its memory", grown.peak_mb, usual.peak_mb, factor, "MB")
 
 
 # Each part's module and function. Those of the cell need ROS, so a module is imported only when it is wanted.
