@@ -120,13 +120,14 @@ PARTS = {
     "inspect": ("commands", "measure_inspect"),
     "cell": ("running_cell", "measure_cell"),
     "default-cell": ("running_cell", "measure_default_cell"),
+    "console": ("console_speed", "measure_console"),
     "growth": (__name__, "measure_growth"),
     "commissioning": ("commands", "measure_commissioning"),
     "papers": ("commands", "measure_papers"),
     "noise": ("commands", "measure_noise"),
     "stages": (__name__, "measure_stages"),
 }
-WITH_ROS = {"cell", "default-cell", "commissioning"}
+WITH_ROS = {"cell", "default-cell", "console", "commissioning"}
 ON_REQUEST = {"noise", "stages"}
 
 
