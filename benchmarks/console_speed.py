@@ -43,7 +43,8 @@ AWAIT_TEXT = """(text) => { window.shown = new Promise((done, fail) => {
         observer.disconnect();
         requestAnimationFrame(() => setTimeout(() => done(performance.now() - touched)));
     });
-    observer.observe(document.body, { subtree: true, childList: true, characterData: true, attributes: true });
+    const changes = { subtree: true, childList: true, characterData: true, attributeFilter: ["class"] };
+    observer.observe(document.body, changes);
     setTimeout(() => fail(new Error(`the page never showed "${text}"`)), 300_000);
 }); }"""
 

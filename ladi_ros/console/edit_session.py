@@ -96,9 +96,9 @@ class EditSession:
         dismissed = [replace(one, score=0.0) for one in self.hide_map.suspects if one not in hide_map.suspects]
         asked = replace(hide_map, suspects=(*hide_map.suspects, *dismissed))
         hide, stored = await asyncio.to_thread(self._cell.edit, self.details.hide, asked, note)
-        if (hide.state, hide.cutter) == (self.details.hide.state, self.details.hide.cutter):
+        if hide.state == self.details.hide.state:  # the next refresh brings the rest
             self.details = replace(self.details, hide=hide, hide_map=replace(stored, suspects=hide_map.suspects))
-        else:  # its file was taken back from the hot folder, or the cutter no longer has this map
+        else:  # its file was taken back from the hot folder
             await self._read()
 
     async def _read(self) -> None:

@@ -71,6 +71,7 @@ class ConsoleClient:
         self.health = Health(client.node)
         self._services = {name: client.node.create_client(kind, name) for name, (kind, _) in SERVICES.items()}
         self._changes = 0
+        self._reached: dict[str, set[str]] = {}  # each node's instances that answered the latest roll call
         self.closing = threading.Event()
         client.node.create_subscription(msg.HideRecord, "hide_changes", self._hear, qos.EVENTS)
         self._responder = Responder(client.node, "console")
@@ -179,7 +180,9 @@ class ConsoleClient:
 
     def _call(self, name: str, /, **fields: Any) -> Any:
         (kind, node), service = SERVICES[name], self._services[name]
-        self._reach(node)
+        # A roll call wakes every node, and a read that is lost without one is sent again.
+        if name not in CHEAP_READS or self.health.instance(node) not in self._reached.get(node, ()):
+            self._reach(node)
         futures, asked = [service.call_async(kind.Request(**fields))], time.monotonic()
 
         def answered() -> bool:
@@ -204,6 +207,7 @@ class ConsoleClient:
     def _reach(self, node: str) -> None:
         call = self._responder.call([node])
         self._wait(node, lambda: not call.missing())
+        self._reached[node] = call.instances(node)
 
     def _wait(self, node: str, is_done: Callable[[], bool], seconds: float = PATIENCE_S, complaint: str = "") -> None:
         deadline = time.monotonic() + seconds

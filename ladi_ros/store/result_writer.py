@@ -30,8 +30,8 @@ class ResultWriter:
     def __init__(self, database: Database, settings: StoreSettings) -> None:
         self._database, self._settings, self.image_store = database, settings, ImageStore(database)
         self._filer = Worker("results", PATIENCE_S)
-        self._background = Worker("background", PATIENCE_S)
-        # This one yields to the next hide. Not by much, since that hide's goal ends only when this picture is kept.
+        # These yield to the next hide and to the operator. Not by much, since that hide's goal may wait for them.
+        self._background = Worker("background", PATIENCE_S, niceness=5)
         self._pictures = Worker("pictures", 10 * PATIENCE_S, niceness=5)
         self._latest_jpeg = self._pictures.submit(lambda: None)
         self._filing = threading.Lock()

@@ -52,6 +52,7 @@ DROP INDEX with_overlay;
 CREATE INDEX with_image ON hides (sequence) WHERE has_image;
 CREATE INDEX with_results ON hides (sequence) WHERE has_results;
 CREATE INDEX with_overlay ON hides (sequence) WHERE has_overlay;
+CREATE INDEX by_cutter ON hides (cutter, state);
 CREATE INDEX with_store_only ON hides (sequence) WHERE store_only
 """
 DAMAGED = Reason("damaged", "Its map in the store is damaged, and cannot be cut. Inspect the hide again.")
