@@ -59,7 +59,7 @@ def _loose_pieces(look: np.ndarray, regions: list[Region]) -> list[Region]:
         mask, area = region.mask, np.count_nonzero(region.mask)
         rim = np.count_nonzero(masks.grow(mask) & ~mask)
         at_border = sum(np.count_nonzero(side) for side in (mask[0], mask[-1], mask[:, 0], mask[:, -1]))
-        outline = max(masks.outlines(mask), key=cv2.contourArea)
+        outline = _outline(mask)
         if rim > at_border and not _is_strip(mask) and not _is_table(outline, look, regions):
             compact = area / cv2.contourArea(cv2.convexHull(outline)) * rim / (rim + at_border)
             ranked.append((area * region.outer_step * min(compact, 0.75) ** 3, region))
@@ -69,6 +69,8 @@ def _loose_pieces(look: np.ndarray, regions: list[Region]) -> list[Region]:
         others
         and others[0].mask.mean() > 0.1
         and free_share(pieces[0].mask) < min(free_share(others[0].mask), LEAST_FREE)
+        # A hide may run near the frame too. But it is the hide that bites into the table, and not the reverse.
+        and _solidity(_outline(pieces[0].mask)) < _solidity(_outline(others[0].mask))
     ):
         return others
     return pieces
@@ -123,11 +125,15 @@ def _is_table(outline: np.ndarray, look: np.ndarray, regions: list[Region]) -> b
     return any(
         np.count_nonzero(other.mask) > 0.1 * hull
         and not (other.mask & ~inside).any()
-        and _solidity(max(masks.outlines(other.mask), key=cv2.contourArea)) < 0.91
+        and _solidity(_outline(other.mask)) < 0.91
         and not (around.any() and norm(np.median(look[around], 0) - _tone(look, other.mask)) < WEAKEST_RIM)
         for other in regions
         if other.distinctness > 1.5 and other.outer_step > 2 * WEAKEST_RIM
     )
+
+
+def _outline(mask: np.ndarray) -> np.ndarray:
+    return max(masks.outlines(mask), key=cv2.contourArea)
 
 
 def _solidity(outline: np.ndarray) -> float:
