@@ -4,15 +4,15 @@ from dataclasses import dataclass, field
 
 import numpy as np
 import shapely
-from scipy.sparse import coo_matrix
-from scipy.sparse.csgraph import connected_components
 
+from ladi_ros.contours.groups import group_numbers
 from ladi_ros.contours.rings import HOOK, PERHAPS_A_RING, Area, openness
 from ladi_ros.contours.shapes import polygons
 from ladi_ros.contours.strokes import Stroke
 
 SHORTEST_MM = 20.0
 SURE_REACH_MM = 20.0
+TOUCHING_MM = 3.0  # a centre line stops so far short of what its ink touches
 FARTHEST_MM = 120.0
 SMUDGE_MM = 30.0  # radius
 KERF_MM = 0.1  # half the width given to a line, to part polygons with it
@@ -48,7 +48,7 @@ def cut_off(
     contacts = {number: found for number, found in contacts.items() if found.ties + (number in reached) >= 2}
 
     pairs = np.array([(a, b) for a in contacts for b in contacts[a].met if b != rim], int).reshape(-1, 2)
-    _, groups = connected_components(coo_matrix((np.ones(len(pairs)), pairs.T), (len(things),) * 2), directed=False)
+    groups = group_numbers(pairs.T, len(things))
     areas = []
     for group in np.unique(groups[list(contacts)]):
         cutting = {lines[number]: found for number, found in contacts.items() if groups[number] == group}
@@ -118,7 +118,11 @@ def _links(end: np.ndarray, heading: np.ndarray, thing: shapely.Geometry, most: 
     """The shortest way, and the way straight on: either may be what the inspector meant."""
     links = [shapely.shortest_line(shapely.Point(end), thing)]
     hit = shapely.LineString([end, end + 2 * most * heading]) & thing
-    return links if hit.is_empty else [*links, shapely.shortest_line(shapely.Point(end), hit)]
+    return (
+        links
+        if hit.is_empty or links[0].length < TOUCHING_MM
+        else [*links, shapely.shortest_line(shapely.Point(end), hit)]
+    )
 
 
 def _through_smudge(

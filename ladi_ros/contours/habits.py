@@ -1,15 +1,14 @@
-"""Marks that give up an area without closing around it: dotted and broken rings, pairs of brackets and hatching."""
+"""Marks that give up an area without closing around it: dotted and broken rings, brackets and corners."""
 
 from collections import Counter
 from collections.abc import Sequence
 
 import numpy as np
 import shapely
-from scipy.sparse import coo_matrix
-from scipy.sparse.csgraph import connected_components
 
+from ladi_ros.contours.groups import groups
 from ladi_ros.contours.rings import HOOK, JUNCTION_MM, Area, curve, openness
-from ladi_ros.contours.shapes import enclosed, polygons, solid
+from ladi_ros.contours.shapes import enclosed, solid
 from ladi_ros.contours.strokes import Stroke
 
 LONGEST_DASH_MM = 25.0
@@ -19,11 +18,8 @@ OFF_THE_RING = 0.3  # in radii
 SHORTEST_BRACKET_MM = 14.0
 FLATTEST_BRACKET = 0.06  # its height over its chord
 WIDEST_BRACKETS = 4.5  # the gap between their ends, over their length, if both are well bowed
+WIDEST_CORNERS, AIM = 10.0, np.radians(18)  # the first as for brackets
 LEAST_INKED = 0.4  # of a broken ring
-SHORTEST_HATCH_MM, WIDEST_HATCH_MM = 12.0, 30.0
-HATCH_DEGREES = 50.0  # between the lines of a zigzag
-FEWEST_HATCHES = 3
-SMALLEST_NOTCH_MM2 = 4.0
 
 
 def dotted_rings(blots: Sequence[tuple[int, shapely.Geometry]]) -> list[Area]:
@@ -33,7 +29,7 @@ def dotted_rings(blots: Sequence[tuple[int, shapely.Geometry]]) -> list[Area]:
     tree, rings, taken = shapely.STRtree(centres), {}, np.zeros(len(dots), bool)
     for gap in DOT_GAPS_MM if len(dots) >= FEWEST_DOTS else ():
         pairs = tree.query(centres, "dwithin", gap)
-        for group in _groups(pairs[:, ~taken[pairs].any(0)], len(dots), FEWEST_DOTS):
+        for group in groups(pairs[:, ~taken[pairs].any(0)], len(dots), FEWEST_DOTS):
             hull = shapely.multipoints(centres[group]).convex_hull
             if not hull.area:
                 continue
@@ -66,7 +62,8 @@ def brackets(strokes: Sequence[Stroke]) -> list[Area]:
     """Two lone strokes of one pen that open towards each other. One of them may be all but straight."""
     lines = np.array([stroke.line for stroke in strokes], object)
     tree = shapely.STRtree(lines)
-    alone = np.bincount(tree.query(lines, "dwithin", 2 * JUNCTION_MM)[0], minlength=len(lines)) == 1
+    own, other = tree.query(lines, "dwithin", 2 * JUNCTION_MM)
+    alone = np.bincount(own, shapely.length(lines[other]), len(lines)) < 1.6 * shapely.length(lines)  # but for spurs
     bows = {n: way for n, stroke in enumerate(strokes) if alone[n] and (way := _opening(stroke)) is not None}
     near = tree.query(lines, "dwithin", WIDEST_BRACKETS * shapely.length(lines)).T.tolist()
     areas = []
@@ -106,13 +103,36 @@ def broken_rings(strokes: Sequence[Stroke]) -> list[Area]:
     )
     a, b = pairs = shapely.STRtree(centres).query(centres, "dwithin", 0.7 * radii)
     areas = []
-    for group in _groups(pairs[:, (grades[a] == grades[b]) & (radii[a] < 2.5 * radii[b])], len(arcs), 3):
+    for group in groups(pairs[:, (grades[a] == grades[b]) & (radii[a] < 2.5 * radii[b])], len(arcs), 3):
         points = np.concatenate([arcs[n][0].points for n in group])
         hull = shapely.multipoints(points).convex_hull
         on_ring = shapely.distance(shapely.points(points), hull.exterior) < OFF_THE_RING * hull.area / hull.length
         if on_ring.mean() > 0.9 and sum(arcs[n][0].length for n in group) > LEAST_INKED * hull.length:
             areas.append(Area(_rounded(shapely.get_coordinates(hull)), int(grades[group[0]]), "ring", False))
     return areas
+
+
+def corner_marks(strokes: Sequence[Stroke]) -> list[Area]:
+    """Three or more angles of one pen whose arms point at each other, as the corners of a box do."""
+    angles = [stroke for stroke in strokes if _is_angle(stroke)]
+    if len(angles) < 3:
+        return []
+    ends, headings = (np.concatenate([getattr(own, name) for own in angles]) @ (1, 1j) for name in ("ends", "headings"))
+    grades, lengths = np.array([(angle.grade, angle.length) for angle in angles]).repeat(2, 0).T
+    way = ends - ends[:, None]
+    aimed = (np.abs(np.angle(way * headings[:, None].conj())) < AIM) & (np.abs(way) < WIDEST_CORNERS * lengths)
+    other_arm = headings.reshape(-1, 2)[:, ::-1].ravel()
+    aimed &= (other_arm[:, None] * other_arm.conj()).real > 0.7  # both turn to the inside
+    linked = np.argwhere(aimed & aimed.T & (grades[:, None] == grades)).T // 2
+    boxes = [[angles[n] for n in group] for group in groups(linked, len(angles), 3)]
+    hulls = [shapely.multipoints(np.concatenate([angle.points for angle in box])).convex_hull for box in boxes]
+    return [Area(hull, box[0].grade, "ring", len(box) == 3) for box, hull in zip(boxes, hulls, strict=True)]
+
+
+def _is_angle(stroke: Stroke) -> bool:
+    """Two straight arms, about at a right angle."""
+    bends = shapely.get_num_points(stroke.line.simplify(1 + 0.02 * stroke.length)) - 2
+    return stroke.length > SHORTEST_BRACKET_MM and bends == 1 and abs(stroke.headings[0] @ stroke.headings[1]) < 0.45
 
 
 def _opening(stroke: Stroke) -> tuple[np.ndarray, float] | None:
@@ -123,54 +143,6 @@ def _opening(stroke: Stroke) -> tuple[np.ndarray, float] | None:
     across = chord[::-1] * (-1, 1) / np.hypot(*chord)
     heights = (stroke.points - stroke.points[0]) @ across / np.hypot(*chord)
     low, high = sorted([-heights.min(), heights.max()])
-    return (across * (-1 if heights.mean() > 0 else 1), high - low) if low < FLATTEST_BRACKET / 2 else None
-
-
-def zigzag(grade: int, blot: shapely.Geometry) -> Area | None:
-    """Hatching whose lines run together: one blot with several deep, narrow notches."""
-    if blot.length < 1.2 * (hull := blot.convex_hull).length:
-        return None
-    inner = hull.buffer(-1.5)
-    notches = np.array(polygons(inner - blot.buffer(0.05, 1)), object)  # GEOS cannot subtract ink that is partly a line
-    mouths = shapely.length(shapely.intersection(shapely.boundary(notches), inner.boundary.buffer(0.1)))
-    narrow = (shapely.area(notches) > SMALLEST_NOTCH_MM2) & (shapely.length(notches) > 2.6 * mouths)
-    return Area(hull, grade, "ring", False) if np.count_nonzero(narrow & (mouths < 2 * WIDEST_HATCH_MM)) >= 3 else None
-
-
-def hatching(pieces: Sequence[Stroke], ink: shapely.STRtree) -> list[Area]:
-    """Straight lines of one pen that run side by side. Centre lines stop short where they meet, so their ink counts."""
-    ends, grades = [], []
-    for piece in pieces:
-        corners = shapely.get_coordinates(piece.line.simplify(1.5 + 0.005 * min(piece.length, 200)))
-        for line in np.stack([corners[:-1], corners[1:]], 1):
-            if np.hypot(*(line[1] - line[0])) > SHORTEST_HATCH_MM:
-                ends.append(line)
-                grades.append(piece.grade)
-    if len(ends) < FEWEST_HATCHES:
-        return []
-    points, grade, lines = np.array(ends), np.array(grades), shapely.linestrings(np.array(ends))
-    length, middle = shapely.length(lines), points.mean(1)
-    way = (points[:, 1] - points[:, 0]) / length[:, None]
-    a, b = pairs = shapely.STRtree(lines).query(lines, "dwithin", WIDEST_HATCH_MM)
-    cosine = (way[a] * way[b]).sum(1)
-    common = way[a] + np.where(cosine < 0, -1, 1)[:, None] * way[b]
-    common /= np.hypot(*common.T)[:, None]
-    shift = middle[b] - middle[a]
-    along, apart = (np.abs((shift * axis).sum(1)) for axis in (common, common[:, ::-1] * (-1, 1)))
-    shorter, longer = np.sort(length[pairs], 0)
-    beside = (np.abs(cosine) > np.cos(np.radians(HATCH_DEGREES))) & (grade[a] == grade[b]) & (along < 0.4 * longer)
-    beside &= apart < np.minimum(0.65 * shorter, WIDEST_HATCH_MM)
-    areas = []
-    for group in _groups(pairs[:, beside], len(lines), FEWEST_HATCHES):
-        hull = shapely.multipoints(points[group].reshape(-1, 2)).convex_hull
-        inked = shapely.get_coordinates(ink.geometries[np.unique(ink.query(lines[group], "intersects")[1])])
-        inked = inked[shapely.contains_xy(hull.buffer(length[group].mean()), inked)]
-        hull = shapely.multipoints(np.vstack([shapely.get_coordinates(hull), inked])).convex_hull
-        areas.append(Area(hull, int(grade[group[0]]), "ring", len(group) == FEWEST_HATCHES))
-    return areas
-
-
-def _groups(pairs: np.ndarray, count: int, fewest: int) -> list[np.ndarray]:
-    """The numbers that these (2, n) pairs link, in groups of at least so many."""
-    _, group = connected_components(coo_matrix((np.ones(pairs.shape[1]), pairs), (count, count)), directed=False)
-    return [np.flatnonzero(group == number) for number in np.flatnonzero(np.bincount(group) >= fewest)]
+    return (
+        (across * (-1 if heights.mean() > 0 else 1), high - low) if low < max(FLATTEST_BRACKET / 2, high / 5) else None
+    )

@@ -11,7 +11,6 @@ from ladi_ros.contours.skeleton import centre_lines
 from ladi_ros.contours.strokes import Stroke
 from ladi_ros.hide import FIRST_PEN, Placement
 
-SPECK_MM2 = 3.0
 CRUMB_MM2 = 15.0  # of one pen inside another's stroke: a blend of colours, not a mark
 THICKEST_MM = 8.0
 PINHOLE_MM = 2.5
@@ -53,10 +52,9 @@ def trace_ink(mask: np.ndarray, placement: Placement, outline: shapely.Polygon) 
         x, y, width, height = cv2.boundingRect(contour)
         window = np.s_[y : y + height, x : x + width]
         patch = _patch(ink[window], contour[0, 0] - (x, y))
-        size = cv2.countNonZero(patch)
-        if size * scale**2 < SPECK_MM2 or not shapely.intersects_xy(outline, *to_mm(contour[:, 0]).T).any():
+        if not shapely.intersects_xy(outline, *to_mm(contour[:, 0]).T).any():
             continue
-        area += size
+        area += cv2.countNonZero(patch)
         for label, own in _by_pen(patch, scale):
             kept[window] |= own * np.uint8(label)
             for border in cv2.findContours(own, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE, offset=(x, y))[0]:

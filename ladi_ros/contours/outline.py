@@ -13,7 +13,7 @@ TOLERANCE_MM = 0.15
 SLIVER_MM = 2.0  # half the width of a shred of leather, in or between holes, that counts as hole
 HOLE_ALLOWANCE_MM = 1.0  # a hole's lips curl and shade it, so it is larger than the table that it shows
 TAB_MM = 4.6
-SMOOTHING_PX = 1.5
+SMOOTHING_PX, SMOOTHING_MM = 1.5, 0.9  # whichever is less
 REACH_PX = 3
 
 
@@ -26,7 +26,7 @@ def trace_hide(
         return None, []
 
     def polygon(contour: np.ndarray) -> shapely.Geometry:
-        points = placement.to_mm(_fine_edge(contour[:, 0], image), len(mask))
+        points = placement.to_mm(_fine_edge(contour[:, 0], image, placement.mm_per_px), len(mask))
         return enclosed(
             shapely.get_coordinates(
                 shapely.simplify(shapely.linestrings(points), TOLERANCE_MM, preserve_topology=False)
@@ -68,12 +68,15 @@ def normals(ring: np.ndarray) -> np.ndarray:
     return along[:, ::-1] * (-1, 1) / np.maximum(np.hypot(*along.T), 1e-9)[:, None]
 
 
-def _fine_edge(contour: np.ndarray, image: np.ndarray) -> np.ndarray:
-    points = gaussian_filter1d(contour.astype(float), SMOOTHING_PX, axis=0, mode="wrap")
+def _fine_edge(contour: np.ndarray, image: np.ndarray, mm_per_px: float) -> np.ndarray:
+    sigma = min(SMOOTHING_PX, SMOOTHING_MM / mm_per_px)
+    inset_px = TOLERANCE_MM / 2 / mm_per_px  # for what simplifying would add to the leather
+    points = gaussian_filter1d(contour.astype(float), sigma, axis=0, mode="wrap")
     outward = normals(points)
     points += 0.5 * outward  # a contour runs through the centres of the hide's outermost pixels
     profiles = edge_profiles(image, points, outward, np.arange(-REACH_PX, REACH_PX + 1)).clip(0, 1)
-    # A shadow on the table draws the edge outwards, so it may move less that way.
-    shift = np.where(profiles[:, -1] > 0.99, (REACH_PX + 0.5 - profiles.sum(1)).clip(-0.8, 0.1), 0)
-    points += gaussian_filter1d(shift, SMOOTHING_PX, mode="wrap")[:, None] * outward
-    return gaussian_filter1d(points, SMOOTHING_PX / 2, axis=0, mode="wrap")
+    # A shadow on the table draws the edge outwards, so only a crisp edge may move far that way.
+    farthest = np.where(profiles[:, REACH_PX + 2] > 0.97, 0.6, 0.1)
+    shift = np.where(profiles[:, -1] > 0.99, (REACH_PX + 0.5 - profiles.sum(1)).clip(-0.8, farthest), 0)
+    points += gaussian_filter1d(shift - inset_px, SMOOTHING_PX, mode="wrap")[:, None] * outward
+    return gaussian_filter1d(points, sigma / 2, axis=0, mode="wrap")

@@ -3,7 +3,8 @@
 import shapely
 
 from ladi_ros.contours.cuts import cut_off
-from ladi_ros.contours.habits import brackets, broken_rings, dotted_rings, hatching, zigzag
+from ladi_ros.contours.habits import brackets, broken_rings, corner_marks, dotted_rings
+from ladi_ros.contours.hatching import hatched
 from ladi_ros.contours.ink import BLOT_ALLOWANCE_PX, Ink
 from ladi_ros.contours.rings import (
     JUNCTION_MM,
@@ -60,10 +61,9 @@ def _areas(ink: Ink, strokes: list[Stroke], outline: shapely.Polygon, holes: lis
     blots = shapely.STRtree([blot for _, blot in ink.blots])
     cuts = cut_off(final, rings, blots, holes, outline)
     # A dot in the table's colour may have been taken for a hole.
-    habits = (
-        dotted_rings([*ink.blots, *((1, hole) for hole in holes)]) + brackets(strokes) + hatching(ink.pieces, blots)
-    )
-    habits += broken_rings(strokes) + [area for grade, blot in ink.blots if (area := zigzag(grade, blot))]
+    habits = dotted_rings([*ink.blots, *((1, hole) for hole in holes)])
+    habits += [*brackets(strokes), *broken_rings(strokes), *corner_marks(strokes)]
+    habits += hatched(ink, blots)
     shapely.prepare(outline)
     inside = [
         area if outline.contains(area.shape) else Area(area.shape & outline, area.grade, area.kind, area.uncertain)
