@@ -14,6 +14,7 @@ from ladi_ros.hide import FIRST_PEN, UNLABELLED, HideMap, Placement, Zone
 from ladi_ros.simulation import shapes
 from ladi_ros.simulation.blemishes import Blemish, scatter
 from ladi_ros.simulation.canvas import Canvas
+from ladi_ros.simulation.layers import OVERLAPS
 from ladi_ros.simulation.looks import LOOKS, Look, random_look
 from ladi_ros.simulation.marks import HABITS, KINDS, Mark, lay_out
 from ladi_ros.simulation.painting import paint
@@ -82,6 +83,7 @@ def render_hide(
     fill: float = 0.86,
     offset: tuple[float, float] = (0.0, 0.0),
     blemishes: int = 0,
+    overlap: str | None = None,
 ) -> SimulatedHide:
     """A marked hide on a table, `size` pixels wide and high. The same arguments give the same picture.
 
@@ -89,12 +91,13 @@ def render_hide(
     is one of each of KINDS, and more on a large hide.
     Whatever finds no room is left out, so read the truth. The hide spans `fill` of
     the picture each way, and lies off centre by `offset`, in shares of the picture. `blemishes` counts
-    defects that nobody marked.
+    defects that nobody marked. `overlap` lays a second "hide" or a "flap" on top; the truth is then what lies below.
     """
     look, canvas = _look(look, seed), Canvas(*size, Placement(mm_per_px))
     rng = np.random.default_rng(seed)
     centre, half = canvas.size_mm * (0.5 + np.array(offset)), canvas.size_mm * fill / 2
     outline = shapes.frayed(rng, shapes.hide_outline(rng, (*(centre - half), *(centre + half))), look.frayed)
+    outline, upper = OVERLAPS[overlap](rng, outline, look) if overlap else (outline, None)
     if marks is None:
         marks = max(len(KINDS), round(outline.area / 110_000))
     if isinstance(marks, int):
@@ -110,7 +113,7 @@ def render_hide(
     drawn, cut = lay_out(rng, outline, marks, hole_sizes, len(look.pens), (narrowest, widest))
     leather = shapely.Polygon(outline.exterior, [hole.exterior for hole in cut])
     unmarked = scatter(rng, leather, [mark.allowed for mark in drawn], blemishes)
-    image, mask = paint(rng, canvas, look, leather, drawn, unmarked)
+    image, mask = paint(rng, canvas, look, leather, drawn, unmarked, upper)
     return SimulatedHide(
         image, mask, Truth(outline, tuple(cut), tuple(drawn), tuple(unmarked)), canvas.placement, look, seed
     )

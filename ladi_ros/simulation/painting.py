@@ -11,6 +11,7 @@ from ladi_ros.simulation import shapes
 from ladi_ros.simulation.blemishes import Blemish, inflict
 from ladi_ros.simulation.canvas import TILE, Canvas, blend, tiles
 from ladi_ros.simulation.inks import MEDIA, Pen, draw
+from ladi_ros.simulation.layers import Layer
 from ladi_ros.simulation.looks import Look
 from ladi_ros.simulation.marks import Mark
 from ladi_ros.simulation.shapes import Rng
@@ -25,6 +26,7 @@ def paint(
     leather: shapely.Geometry,
     marks: Sequence[Mark],
     blemishes: Sequence[Blemish] = (),
+    upper: Layer | None = None,
 ) -> tuple[np.ndarray, np.ndarray]:
     """The picture, and the class that covers most of each pixel."""
     image, mask = paint_table(canvas, look)
@@ -43,6 +45,11 @@ def paint(
         curl_rim(rng, canvas, look, leather, surface, image)
         lay(surface.seen(look), cover, image)
         del surface, cover
+    if upper:
+        cover, surface = canvas.fill(upper.shape), lit_surface(rng, canvas, upper.look)
+        mask[cover > 127] = LEATHER
+        curl_rim(rng, canvas, upper.look, upper.shape, surface, image)
+        lay(surface.seen(upper.look), cover, image)
     _light(rng, canvas, look, image)
     photograph(rng, look, image)
     return image, mask
