@@ -11,6 +11,7 @@ from ladi_ros.contours.zones import read_zones
 from ladi_ros.hide import WORKBENCH, HideMap, Placement, Reason
 from ladi_ros.inspection import holds
 from ladi_ros.inspection.holds import Limits
+from ladi_ros.inspection.overlaps import find_overlap
 from ladi_ros.segmentation.ink.evidence import SENSITIVITY
 from ladi_ros.segmentation.recipes.recipe import Recipe
 from ladi_ros.segmentation.scene.survey import survey
@@ -42,7 +43,6 @@ def segment(
         recipe = None  # it would give the operator a wrong map to start from
     classes = classify(image, scene, recipe, sensitivity)
     reasons += [holds.reason("untaught_ink", at) for at in placement.to_mm(classes.untaught[:5], len(image))]
-    reasons += [holds.reason("overlap", at) for at in placement.to_mm(classes.overlaps[:1], len(image))]
     return Segmentation(classes.mask, tuple(reasons), classes.ink)
 
 
@@ -60,6 +60,8 @@ def map_hide(
     zones = read_zones(ink, outline, holes, margin_mm, placement.mm_per_px)
     reasons = [*segmentation.reasons, *holds.outline_doubts(outline, image, placement)]
     reasons += holds.scale_doubts(outline.area, placement, limits)
+    if (place := find_overlap(outline, holes, image, segmentation.mask, placement)) is not None:
+        reasons.append(holds.reason("overlap", place))
     if ink.too_much:
         reasons.append(holds.reason("cluttered"))
     return HideMap(outline, tuple(holes), tuple(zones), holds.in_order(reasons))

@@ -193,10 +193,11 @@ def _covered(scene: Survey) -> np.ndarray:
     look = tones(scene.overview)
     apart = np.minimum(*(norm(look - tones(other)) for other in (scene.leather, scene.table)))
     strange = scene.layout.hide & ~scene.plain & (apart > 0.35)
-    if strange.any():  # leather shows between the lines of a scribble
+    reach = max(1, round(THICKEST_PATCH_MM / scene.overview_mm / 2))
+    if masks.shrink(strange, reach).any():  # leather shows between the lines of a scribble
         unlike = norm(tones(scene.cells) - tones(resized(scene.leather, scene.cells.shape))) > 0.2
         strange &= cv2.resize(unlike.view(np.uint8) * 255, strange.shape[::-1], interpolation=cv2.INTER_AREA) > 230
-    return masks.shrink(strange, max(1, round(THICKEST_PATCH_MM / scene.overview_mm / 2)))
+    return masks.shrink(strange, reach)
 
 
 def _grainy(scene: Survey) -> bool:

@@ -18,16 +18,23 @@ def shrink(mask: np.ndarray, reach: int = 1) -> np.ndarray:
 
 def stretch(mask: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:
     """The same mask on a finer grid."""
-    return cv2.resize(mask.view(np.uint8), (shape[1], shape[0]), interpolation=cv2.INTER_NEAREST_EXACT).view(bool)
+    return _picked(
+        mask, *((2 * np.arange(new) + 1) * old // (2 * new) for old, new in zip(mask.shape, shape, strict=False))
+    )
 
 
 def enlarged(array: np.ndarray, factor: int, shape: tuple[int, ...]) -> np.ndarray:
     """Each point as a block of `factor` pixels. The last ones also fill what is left of `shape`."""
     if factor == 1:
         return array
-    blocks = cv2.resize(array.view(np.uint8), None, fx=factor, fy=factor, interpolation=cv2.INTER_NEAREST_EXACT)
-    more = 0, shape[0] - blocks.shape[0], 0, shape[1] - blocks.shape[1]
-    return cv2.copyMakeBorder(blocks, *more, cv2.BORDER_REPLICATE).view(array.dtype)
+    return _picked(
+        array, *(np.minimum(np.arange(new) // factor, old - 1) for old, new in zip(array.shape, shape, strict=False))
+    )
+
+
+def _picked(array: np.ndarray, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
+    """Columns first, so that the large step copies whole rows."""
+    return array.take(columns, 1).take(rows, 0)
 
 
 def outlines(mask: np.ndarray) -> list[np.ndarray]:

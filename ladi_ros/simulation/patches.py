@@ -9,7 +9,7 @@ import shapely
 
 from ladi_ros.hide import Placement
 from ladi_ros.simulation import shapes
-from ladi_ros.simulation.canvas import Canvas
+from ladi_ros.simulation.canvas import Canvas, blend
 from ladi_ros.simulation.inks import MEDIA, Pen, draw
 from ladi_ros.simulation.looks import Colour, Look, colour_difference, with_any_finish
 from ladi_ros.simulation.noise import noise
@@ -19,12 +19,10 @@ from ladi_ros.simulation.surface import Surface, lit_surface
 from ladi_ros.simulation.table import paint_table
 
 SIDE_PX = 128
-# OVERLAP is the rim of leather that lies on leather. UNCLEAR is what is too faint to see, or its fading edge.
-LEATHER, INK, TABLE, OVERLAP, UNCLEAR = range(5)
+LEATHER, INK, TABLE, UNCLEAR = range(4)  # the last is what is too faint to see, or its fading edge
 MEDIA_SHARES = {"pigment": 0.36, "dye": 0.2, "chalk": 0.12, "dry": 0.1, "smeared": 0.08, "dab": 0.14}
 TABLE_SHARES = (0.35, 0.15, 0.5)  # like the leather, pale, and any
 VISIBLE, VISIBLE_TAIL = 3.0, 1.6  # times the spread of the bare leather's own colour; the second, of a plain stroke
-LEAST_OVERLAP = 0.05  # the change of log colour along its rim
 # Even flawless leather varies by so much: in hue and in shade, as log colour, and in sheen, as grey levels.
 LEAST_HUE, LEAST_SHADE, LEAST_SHEEN = 0.022, 0.05, 4.0
 
@@ -41,33 +39,35 @@ class Patch:
 def render_patch(seed: int) -> Patch:
     """Taken at 0.15 to 1.5 mm a pixel. Pixels finer than 0.4 mm are averaged, as in an inspection."""
     rng = np.random.default_rng([seed, 4])
-    zoom = int(rng.choice([1, 2, 3], p=[0.83, 0.15, 0.02]))
+    zoom = int(rng.choice([1, 2, 3], p=[0.87, 0.12, 0.01]))
     mm = rng.uniform(0.4, 0.8) if zoom > 1 or rng.random() < 0.7 else rng.uniform(0.8, 1.5)
     canvas, look = Canvas(SIDE_PX * zoom, SIDE_PX * zoom, Placement(mm / zoom)), any_look(rng)
     surface, leather = lit_surface(rng, canvas, look), _leather_shape(rng, canvas, look)
     image = None if leather is None else paint_table(canvas, look)[0]
     table = np.array(look.table) if image is None else np.median(image[::4, ::4].reshape(-1, 3), 0)
     if image is not None:
+        _stain_rim(rng, canvas, look, leather, image)
         curl_rim(rng, canvas, look, leather, surface, image)
         _darken_holes(rng, canvas, leather, image)
     bare = surface.seen(look)
     classes = _mark(rng, canvas, look, surface, bare)
     if image is None:
         image = surface.seen(look)
-        if rng.random() < 0.15:
-            _overlap(rng, canvas, look, image, classes)
     else:
         lay(surface.seen(look), cover := canvas.fill(leather), image)
         classes[cover <= 127] = TABLE
+    if rng.random() < 0.04:  # the seam between two cameras
+        beyond = image[:, rng.integers(SIDE_PX) * zoom :]
+        beyond[:] = cv2.convertScaleAbs(beyond, alpha=rng.uniform(0.9, 1.1))
     image = cv2.resize(through_camera(rng, look, image), (SIDE_PX, SIDE_PX), interpolation=cv2.INTER_AREA)
-    shares = np.array([(classes == n).reshape(SIDE_PX, zoom, -1, zoom).sum((1, 3)) for n in range(UNCLEAR + 1)])
+    if zoom > 1:
+        shares = np.array([(classes == n).reshape(SIDE_PX, zoom, -1, zoom).sum((1, 3)) for n in range(UNCLEAR + 1)])
+        classes = (shares + 0.5 * (np.arange(UNCLEAR + 1) == INK)[:, None, None]).argmax(0).astype(np.uint8)
     usual = np.median(bare[::4, ::4].reshape(-1, 3), 0)
     seen = (
         colour * np.exp(rng.normal(0, off) + rng.normal(0, off / 6, 3)) for colour, off in ((usual, 0.07), (table, 0.1))
     )
-    return Patch(
-        image, (shares + 0.5 * (np.arange(UNCLEAR + 1) == INK)[:, None, None]).argmax(0).astype(np.uint8), mm, *seen
-    )
+    return Patch(image, classes, mm, *seen)
 
 
 def _colour(hue: float, saturation: float, value: float) -> Colour:
@@ -88,9 +88,9 @@ def _material_colour(rng: Rng, hue: float) -> Colour:
 def _ink_colour(rng: Rng, leather: Colour, table: Colour) -> Colour:
     hue, saturation, value = colorsys.rgb_to_hsv(*np.array(leather[::-1]) / 255)
     choices = [
-        (0.34, _colour(rng.random(), rng.uniform(0.4, 0.95), rng.uniform(0.35, 1))),
+        (0.3, _colour(rng.random(), rng.uniform(0.4, 0.95), rng.uniform(0.35, 1))),
         (0.25, _colour(rng.random(), rng.uniform(0, 0.08), rng.uniform(0.65, 1))),  # white and silver
-        (0.14, _colour(rng.random(), rng.uniform(0, 0.4), rng.uniform(0.04, 0.25))),
+        (0.18, _colour(rng.random(), rng.uniform(0, 0.4), rng.uniform(0.04, 0.25))),
         (
             0.18,
             _colour(hue + rng.normal(0, 0.06), min(saturation + rng.uniform(0.1, 0.5), 1), value * rng.uniform(0.7, 1)),
@@ -115,8 +115,8 @@ def any_look(rng: Rng) -> Look:
         table_seed=int(rng.integers(2**62)),
         table_grain=rng.uniform(0.005, 0.06),
         knife_tracks=rng.uniform(0, 0.4) * (rng.random() < 0.5),
-        grid=_ink_colour(rng, leather, leather) if rng.random() < 0.12 else None,
-        stains=int(rng.choice([0, 0, 1, 3])),
+        grid=_ink_colour(rng, leather, leather) if rng.random() < 0.16 else None,
+        stains=int(rng.choice([0, 0, 1, 2])),
         shadows=rng.uniform(0, 0.45) if rng.random() < 0.8 else rng.uniform(0.45, 0.8),
         blur_px=rng.uniform(0.3, 0.9) if rng.random() < 0.85 else rng.uniform(0.9, 1.5),
         noise=rng.uniform(0.5, 4) if rng.random() < 0.9 else rng.uniform(4, 9),
@@ -133,28 +133,22 @@ def _lobe(rng: Rng, side: float, look: Look) -> shapely.Polygon:
     return shapes.frayed(rng, shapes.largest(shapely.Polygon(points).buffer(0.5, 2)), look.frayed)
 
 
+def _stain_rim(rng: Rng, canvas: Canvas, look: Look, leather: shapely.Geometry, table: np.ndarray) -> None:
+    """Pens run off the rim, so the table is stained most where rims lie. A stain may be much like the leather."""
+    rim = shapely.get_coordinates(shapely.segmentize(leather.boundary, 3))
+    rim = rim[((rim > 0) & (rim < canvas.size_mm)).all(1)]
+    for _ in range(rng.choice([0, 1, 2], p=[0.65, 0.25, 0.1]) if len(rim) else 0):
+        line = heading(rng.uniform(0, 7) + 0.4 * shapes.wander(rng, 20, 3)).cumsum(0) * rng.uniform(0.4, 2.5)
+        pixels, cover, _ = canvas.stroke(line - rng.choice(line) + rng.choice(rim), rng.uniform(1.2, 5))
+        colour = _like(rng, look.leather, 0.3, 0.15) if rng.random() < 0.4 else look.pens[0]
+        blend(table, pixels, colour, cover * rng.uniform(0.3, 0.9))
+
+
 def _darken_holes(rng: Rng, canvas: Canvas, leather: shapely.Geometry, table: np.ndarray) -> None:
     """Less light reaches the table through a small hole or a narrow notch."""
     if rng.random() < 0.6:
         around = cv2.GaussianBlur(canvas.fill(leather), (0, 0), rng.uniform(1, 3) / canvas.placement.mm_per_px)
         table[:] = table * (1 - rng.uniform(0, 0.9) * np.maximum(around / 255 - 0.45, 0))[..., None]
-
-
-def _overlap(rng: Rng, canvas: Canvas, look: Look, image: np.ndarray, classes: np.ndarray) -> None:
-    """Lay another hide of the lot over a part of the picture, or a flap with its paler flesh side up."""
-    side, upper = canvas.size_mm[0], replace(look, leather=_like(rng, look.leather, 0.1, 0.015))
-    if rng.random() < 0.3:
-        blue, green, red = np.add(upper.leather, rng.uniform(0, 0.35) * np.subtract(190, upper.leather)).tolist()
-        upper = replace(upper, leather=(blue, green, red), glare=0, embossing=0, nap=rng.uniform(0.02, 0.1))
-    shape = _lobe(rng, side, look) & shapely.box(-12, -12, side + 12, side + 12)
-    surface, before = lit_surface(rng, canvas, upper), image.copy()
-    curl_rim(rng, canvas, upper, shape, surface, image)
-    lay(surface.seen(upper), cover := canvas.fill(shape), image)
-    reach = 2 * round(max(1.2 / canvas.placement.mm_per_px, 1.5)) + 1
-    rim, fringe = (cv2.morphologyEx(cover, cv2.MORPH_GRADIENT, np.ones((n, n))) > 127 for n in (reach, 2 * reach + 1))
-    classes[cover > 127], classes[fringe] = LEATHER, UNCLEAR
-    if rim.any() and np.abs(np.log((image[rim] + 12.0) / (before[rim] + 12.0))).mean() > LEAST_OVERLAP:
-        classes[rim] = OVERLAP
 
 
 def _leather_shape(rng: Rng, canvas: Canvas, look: Look) -> shapely.Geometry | None:
@@ -225,7 +219,8 @@ def _mark(rng: Rng, canvas: Canvas, look: Look, surface: Surface, bare: np.ndarr
         medium = replace(
             usual, **varied, dye=dye, body=1 if name == "sticker" else min(1.3 * rng.random() ** (1 + 3 * dye), 1)
         )
-        strength = min(rng.uniform(0.35, 1.5), 1)
+        # Faint grey is the hardest ink to tell from creases and sheen, and so needs the most examples.
+        strength = min(rng.uniform(0.3, 1.1 if np.ptp(colour) < 30 else 1.5), 1)
         blue, green, red = (strength * np.array(colour) + (1 - strength) * np.array(look.leather)).tolist()
         pen = Pen((blue, green, red), medium, width, 1 if name == "sticker" else min(rng.uniform(0.2, 1.2), 1))
         depth = np.full(classes.shape, -np.inf)

@@ -7,11 +7,11 @@ import cv2
 import numpy as np
 from scipy import ndimage, special
 
-from ladi_ros.segmentation.network import STEP_PX, Network
+from ladi_ros.segmentation.network import STEP_PX, Network, Weights
 from ladi_ros.species.pores import main_area
 from ladi_ros.species.surface import UM_PER_PX, disc, smooth
 
-WEIGHTS = Path(__file__).with_name("pores.onnx")
+WEIGHTS = Weights(Path(__file__).with_name("pores.onnx"), 2)
 NETWORK_UM_PER_PX = 6.0
 PLANES = 3
 CLASSES = SURFACE, EDGE, CORE, HIDDEN = range(4)  # a pore is a core with its edge, which parts it from its neighbours
@@ -57,7 +57,7 @@ def planes(grey: np.ndarray) -> np.ndarray:
 def _probabilities(grey: np.ndarray) -> list[np.ndarray]:
     """Of EDGE, CORE and HIDDEN, on the working grid."""
     size = [STEP_PX * round(side * UM_PER_PX / NETWORK_UM_PER_PX / STEP_PX) for side in grey.shape[::-1]]
-    logits = Network(WEIGHTS).logits(planes(cv2.resize(grey, size, interpolation=cv2.INTER_AREA)))
+    logits = Network(WEIGHTS).logits(planes(cv2.resize(grey, size, interpolation=cv2.INTER_AREA))[None])[0]
     return [cv2.resize(plane, grey.shape[::-1]) for plane in special.softmax(logits, axis=0)[EDGE:]]
 
 

@@ -1,4 +1,4 @@
-"""Trains the ink model on simulated patches: `python -m ladi_ros.training.ink`."""
+"""Trains the ink model and its gate on simulated patches: `python -m ladi_ros.training.ink`."""
 
 import argparse
 from collections.abc import Sequence
@@ -10,32 +10,52 @@ import cv2
 import numpy as np
 import torch
 
-from ladi_ros.segmentation.ink.evidence import WEIGHTS
+from ladi_ros.segmentation.ink.models import CELL_PX, GATE, MODEL
 from ladi_ros.segmentation.ink.planes import CLASSES, CONTEXT_PLANES, PLANES, planes
-from ladi_ros.segmentation.network import CONTEXT_PX
+from ladi_ros.segmentation.scene.survey import reduce
 from ladi_ros.segmentation.tones import tones
 from ladi_ros.simulation.patches import INK, SIDE_PX, TABLE, UNCLEAR, Patch, render_patch
 from ladi_ros.training.fitting import Batch, fit
 from ladi_ros.training.unet import UNet
 
-BATCH, MIRRORED = 16, 0.2
+BATCH, GATE_BATCH = 16, 48
+WIDTHS, GATE_WIDTHS = (32, 48, 64), (10, 20, 32)
+NARROW = 0.15  # of the steps, since plain ink and rims are read in windows half as wide
+MIRRORED = 0.3  # of the gate's steps
 RIM_WEIGHT = 2
 FULL_WEIGHT_PX, MOST_WEIGHT = 700, 4  # a mark or hole smaller than this counts for more, as it is as costly to lose
 
 
-def loss_weights(classes: np.ndarray) -> np.ndarray:
-    weights = np.ones_like(classes)
+def weighted(patch: Patch, full_px: float = FULL_WEIGHT_PX, rim_px: int = 7) -> Patch:
+    """The same patch, whose `classes` has a second plane: each pixel's weight in the loss."""
+    classes, weights = patch.classes, np.ones_like(patch.classes)
     for label in (INK, TABLE):
         _, parts, stats, _ = cv2.connectedComponentsWithStats((own := classes == label).view(np.uint8))
-        weights[own] = np.sqrt(FULL_WEIGHT_PX / stats[:, cv2.CC_STAT_AREA]).round().clip(1, MOST_WEIGHT)[parts[own]]
-    rim = cv2.morphologyEx((classes == TABLE).view(np.uint8), cv2.MORPH_GRADIENT, np.ones((7, 7)))
-    return np.maximum(weights, RIM_WEIGHT * rim) * (classes != UNCLEAR)
+        weights[own] = np.sqrt(full_px / stats[parts[own], cv2.CC_STAT_AREA]).round().clip(1, MOST_WEIGHT)
+    rim = cv2.morphologyEx((classes == TABLE).view(np.uint8), cv2.MORPH_GRADIENT, np.ones((rim_px, rim_px)))
+    weights = np.maximum(weights, RIM_WEIGHT * rim) * (classes != UNCLEAR)
+    return replace(patch, classes=np.dstack([classes % UNCLEAR, weights]))
+
+
+def in_cells(patch: Patch) -> Patch:
+    """As the gate sees it. A cell has the most urgent class of any of its pixels."""
+    side = len(patch.image) // CELL_PX
+    classes = np.zeros((side, side), np.uint8)
+    for label in (UNCLEAR, TABLE, INK):
+        classes[(patch.classes == label).reshape(side, CELL_PX, side, CELL_PX).any((1, 3))] = label
+    cells = replace(patch, image=reduce(patch.image, CELL_PX), classes=classes, mm_per_px=patch.mm_per_px * CELL_PX)
+    return weighted(cells, FULL_WEIGHT_PX / CELL_PX, 1)
+
+
+def for_both(seed: int) -> tuple[Patch, Patch]:
+    return weighted(patch := render_patch(seed)), in_cells(patch)
 
 
 def varied(rng: np.random.Generator, patch: Patch) -> Patch:
     """Turned, mirrored, and through a camera with other gains and, at times, other colours."""
-    turns, step = int(rng.integers(4)), int(rng.choice([-1, 1]))
-    image, classes = (np.ascontiguousarray(np.rot90(array, turns)[::step]) for array in (patch.image, patch.classes))
+    turn, flip = rng.random() < 0.5, int(rng.integers(-1, 3))
+    arrays = (cv2.transpose(array) if turn else array for array in (patch.image, patch.classes))
+    image, classes = (cv2.flip(array, flip) if flip < 2 else array for array in arrays)
     order = rng.permutation(3) if rng.random() < 0.3 else np.arange(3)
     gains = np.exp(rng.normal(-0.04, 0.12) + rng.normal(0, 0.04, 3))
     mixing = np.diag(np.minimum(gains, 245 / np.maximum(patch.leather, patch.table)))[order]
@@ -43,50 +63,68 @@ def varied(rng: np.random.Generator, patch: Patch) -> Patch:
     return replace(patch, image=cv2.transform(image, mixing), classes=classes, leather=leather, table=table)
 
 
+def narrowed(rng: np.random.Generator, patch: Patch) -> Patch:
+    top, left = rng.integers(SIDE_PX // 2 + 1, size=2)
+    window = np.s_[top : top + SIDE_PX // 2, left : left + SIDE_PX // 2]
+    return replace(patch, image=patch.image[window], classes=patch.classes[window])
+
+
 def mirrored(patch: Patch) -> Patch:
-    """Twice as wide and high. In a small patch every pixel is near an edge, which the model must not rely on."""
-    image, classes = (
-        cv2.copyMakeBorder(array, *[SIDE_PX // 2] * 4, cv2.BORDER_REFLECT) for array in (patch.image, patch.classes)
-    )
+    """Twice as wide and high. In a small patch every cell is near an edge, which the gate must not rely on."""
+    margins = [len(patch.image) // 2] * 4
+    image, classes = (cv2.copyMakeBorder(own, *margins, cv2.BORDER_REFLECT) for own in (patch.image, patch.classes))
     return replace(patch, image=image, classes=classes)
 
 
-def batch_of(patches: Sequence[Patch]) -> Batch:
-    def inputs(patch: Patch) -> tuple[np.ndarray, np.ndarray]:
-        side = len(patch.image) // CONTEXT_PX
-        leather, table = (np.tile(tones(colour), (side, side, 1)) for colour in (patch.leather, patch.table))
-        return planes(patch.image, leather, table, patch.mm_per_px)
-
-    classes = np.array([patch.classes for patch in patches])
-    weights = np.array([loss_weights(own) for own in classes], np.float32)
-    return [np.array(arrays) for arrays in zip(*map(inputs, patches), strict=True)], classes % UNCLEAR, weights
+def batch_of(patches: Sequence[Patch], block: int) -> Batch:
+    images, truth, scales, *colours = (
+        np.array(field) for field in zip(*(vars(p).values() for p in patches), strict=True)
+    )
+    side = images.shape[1] // block
+    leather, table = (np.broadcast_to(tones(own)[:, None, None], (len(own), side, side, 3)) for own in colours)
+    return planes(images, leather, table, scales), truth[..., 0], truth[..., 1].astype(np.float32)
 
 
-def train(patches: Sequence[Patch], steps: int, seed: int) -> UNet:
-    rng = np.random.default_rng(seed)
-    torch.manual_seed(seed)
-    network = UNet(PLANES, len(CLASSES), context=CONTEXT_PLANES)
+def drawn(rng: np.random.Generator, patches: Sequence[Patch], count: int) -> list[Patch]:
+    return [varied(rng, patches[index]) for index in rng.integers(len(patches), size=count)]
 
+
+def train_model(patches: Sequence[Patch], steps: int, rng: np.random.Generator) -> UNet:
     def next_batch() -> Batch:
-        chosen = [varied(rng, patches[index]) for index in rng.integers(len(patches), size=BATCH)]
-        return batch_of([mirrored(patch) for patch in chosen[: BATCH // 3]] if rng.random() < MIRRORED else chosen)
+        if rng.random() < NARROW:
+            return batch_of([narrowed(rng, patch) for patch in drawn(rng, patches, 3 * BATCH)], MODEL.block)
+        return batch_of(drawn(rng, patches, BATCH), MODEL.block)
 
-    fit(network, next_batch, steps)
+    fit(network := UNet(PLANES, len(CLASSES), WIDTHS, MODEL.block, CONTEXT_PLANES), next_batch, steps)
+    return network
+
+
+def train_gate(cells: Sequence[Patch], steps: int, rng: np.random.Generator) -> UNet:
+    def next_batch() -> Batch:
+        if rng.random() < MIRRORED:
+            return batch_of([mirrored(patch) for patch in drawn(rng, cells, GATE_BATCH // 3)], GATE.block)
+        return batch_of(drawn(rng, cells, GATE_BATCH), GATE.block)
+
+    fit(network := UNet(PLANES, len(CLASSES), GATE_WIDTHS, GATE.block, CONTEXT_PLANES), next_batch, steps)
     return network
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--patches", type=int, default=20_000)
-    parser.add_argument("--steps", type=int, default=20_000)
+    parser.add_argument("--patches", type=int, default=26_000)
+    parser.add_argument("--steps", type=int, default=42_000)
     parser.add_argument("--seed", type=int, default=0)
-    parser.add_argument("--out", type=Path, default=WEIGHTS, help="default: the package's own weights")
+    parser.add_argument("--out", type=Path, default=MODEL.path.parent, help="a folder; default: the package's own")
     args = parser.parse_args()
     cv2.setNumThreads(0)
+    torch.set_num_threads(1)
+    seeds = range(args.seed * args.patches, (args.seed + 1) * args.patches)
     with ProcessPoolExecutor() as pool:
-        first = args.seed * args.patches
-        patches = list(pool.map(render_patch, range(first, first + args.patches), chunksize=100))
-    train(patches, args.steps, args.seed).save(args.out)
+        patches, cells = zip(*pool.map(for_both, seeds, chunksize=100), strict=True)
+    rng = np.random.default_rng(args.seed)
+    torch.manual_seed(args.seed)
+    train_gate(cells, args.steps // 3, rng).save(args.out / GATE.path.name)
+    train_model(patches, args.steps, rng).save(args.out / MODEL.path.name)
 
 
 if __name__ == "__main__":

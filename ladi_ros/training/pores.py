@@ -33,7 +33,7 @@ def batch_of(patches: Sequence[Patch], rng: np.random.Generator) -> Batch:
 def train(patches: Sequence[Patch], steps: int, seed: int) -> UNet:
     rng = np.random.default_rng(seed)
     torch.manual_seed(seed)
-    network = UNet(PLANES, len(CLASSES), widths=(16, 32, 48, 64))
+    network = UNet(PLANES, len(CLASSES), (16, 32, 48, 64), WEIGHTS.block)
     fit(network, lambda: batch_of(patches, rng), steps)
     return network
 
@@ -43,7 +43,7 @@ def main() -> None:
     parser.add_argument("--patches", type=int, default=8_000)
     parser.add_argument("--steps", type=int, default=8_000)
     parser.add_argument("--seed", type=int, default=0)
-    parser.add_argument("--out", type=Path, default=WEIGHTS, help="default: the package's own weights")
+    parser.add_argument("--out", type=Path, default=WEIGHTS.path, help="default: the package's own weights")
     args = parser.parse_args()
     cv2.setNumThreads(0)
     torch.set_num_threads(1)

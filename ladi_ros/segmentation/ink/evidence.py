@@ -1,26 +1,20 @@
-"""The ink model's answer for each pixel of the hide and its rim: bare leather, ink, table, or an overlap."""
+"""The ink model's answer for each pixel: bare leather, ink or table."""
 
-from collections.abc import Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
-from pathlib import Path
 
 import cv2
 import numpy as np
 
 from ladi_ros.segmentation import masks
-from ladi_ros.segmentation.ink.planes import BARE, INK, OVERLAP, TABLE, planes
-from ladi_ros.segmentation.network import CONTEXT_PX, STEP_PX, Network
+from ladi_ros.segmentation.ink.gate import cover, glance
+from ladi_ros.segmentation.ink.models import CELL_PX, MODEL, Reader
 from ladi_ros.segmentation.scene.survey import Survey
-from ladi_ros.segmentation.tones import tones
 
-WEIGHTS = Path(__file__).with_name("ink.onnx")
 SENSITIVITY = 0.5
 SENSITIVITY_RANGE = 6.0  # in log odds, from 0 to 1
-TILE_PX, OVERLAP_PX = 512, 32
-RIM_REACH = 5  # points of the overview, whose outline can miss a narrow tip
-MOST_THREADS = 4
-Tile = tuple[int, int, int, int]  # top, left, rows and columns
+# A window's side and margin, in cells. It takes more of the surroundings to tell faint ink from a crease.
+PLAIN_FROM = 240  # of 255
+WIDE, NARROW = (24, 4), (10, 1)
 
 
 @dataclass(frozen=True)
@@ -29,60 +23,37 @@ class Evidence:
 
     ink: np.ndarray
     table: np.ndarray
-    overlap: np.ndarray
 
 
 def find_evidence(scene: Survey, sensitivity: float = SENSITIVITY) -> Evidence:
-    shape = scene.image.shape[:2]
-    found = Evidence(np.zeros(shape, np.uint8), np.full(shape, 255, np.uint8), np.zeros(shape, np.uint8))
-    references = tones(scene.leather), tones(scene.table)
-    tiles = list(_tiles(masks.grow(scene.layout.hide, RIM_REACH), scene))
-    # Whole tiles side by side keep the cores busier than OpenCV's own threads do within one.
-    workers = min(max(cv2.getNumThreads(), 1), MOST_THREADS)
-    with ThreadPoolExecutor(workers) as pool:
-        list(
-            pool.map(lambda first: _fill(found, tiles[first::workers], scene, references, sensitivity), range(workers))
-        )
+    eagerness = SENSITIVITY_RANGE * (sensitivity - SENSITIVITY)
+    cells, shape = glance(scene, eagerness), scene.image.shape[:2]
+    found = Evidence(np.zeros(shape, np.uint8), masks.enlarged(cells.table * np.uint8(255), CELL_PX, shape))
+    reader = Reader(MODEL, scene, scene.image, 1, eagerness)
+    _read(reader, cells.plain, NARROW, found)
+    # Where the gate was sure of ink and the narrow window is not, a wide one looks again.
+    unsure = cells.ink & (cv2.dilate(_peaks(found.ink, cells.ink), np.ones((7, 7))) < PLAIN_FROM)
+    _read(reader, masks.grow(cells.doubtful | unsure), WIDE, found)
     return found
 
 
-def _fill(
-    found: Evidence, tiles: list[Tile], scene: Survey, references: Sequence[np.ndarray], sensitivity: float
-) -> None:
-    network = Network(WEIGHTS)
-    for top, left, rows, columns in tiles:
-        corner, size = np.array([left, top]) - OVERLAP_PX, np.array([columns, rows]) + 2 * OVERLAP_PX
-        leather, table = (scene.sample(grid, corner, size // CONTEXT_PX, CONTEXT_PX) for grid in references)
-        logits = network.logits(*planes(_crop(scene.image, corner, size), leather, table, scene.mm_per_px))
-        window = np.s_[top : top + rows, left : left + columns]
-        rows, columns = found.ink[window].shape
-        logits = logits[:, OVERLAP_PX : OVERLAP_PX + rows, OVERLAP_PX : OVERLAP_PX + columns]
-        logits[INK] += SENSITIVITY_RANGE * (sensitivity - SENSITIVITY)
-        odds = np.exp(np.minimum(logits - logits[BARE], 60))
-        scale = 255 / odds.sum(0)
-        for likelihood, label in ((found.ink, INK), (found.table, TABLE), (found.overlap, OVERLAP)):
-            likelihood[window] = cv2.convertScaleAbs(odds[label] * scale)
+def evidence_around(scene: Survey, rows: np.ndarray, columns: np.ndarray) -> Evidence:
+    """For these pixels and their neighbours alone."""
+    wanted = np.zeros([-(-side // CELL_PX) for side in scene.image.shape[:2]], bool)
+    wanted[rows // CELL_PX, columns // CELL_PX] = True
+    found = Evidence(*np.zeros((2, *scene.image.shape[:2]), np.uint8))
+    _read(Reader(MODEL, scene, scene.image, 1, 0), masks.grow(wanted), WIDE, found)
+    return found
 
 
-def _tiles(wanted: np.ndarray, scene: Survey) -> Iterator[Tile]:
-    """Tiles that cover a mask on the overview."""
-
-    def spans(along: np.ndarray, zoom: float) -> list[tuple[int, int]]:
-        first, last = np.flatnonzero(along)[[0, -1]]
-        start, length = int(first * zoom), int((last + 1 - first) * zoom) + 1
-        step = -(-length // (-(-length // TILE_PX) * STEP_PX)) * STEP_PX
-        return [(begin, step) for begin in range(start, start + length - 1, step)]
-
-    across, down = scene.overview_px
-    for top, rows in spans(wanted.any(1), down):
-        for left, columns in spans(wanted[int(top / down) : int((top + rows) / down) + 1].any(0), across):
-            yield top, left, rows, columns
+def _peaks(likelihood: np.ndarray, cells: np.ndarray) -> np.ndarray:
+    """The highest likelihood in each cell of a mask."""
+    (rows, columns), (down, across) = masks.where(cells), np.divmod(np.arange(CELL_PX**2), CELL_PX)
+    peaks = np.zeros(cells.shape, np.uint8)
+    peaks[rows, columns] = likelihood[CELL_PX * rows[:, None] + down, CELL_PX * columns[:, None] + across].max(1)
+    return peaks
 
 
-def _crop(image: np.ndarray, corner: np.ndarray, size: np.ndarray) -> np.ndarray:
-    """Beyond the picture, its edge is drawn out: mirroring would turn a strip of table into a line."""
-    (left, top), (right, bottom) = np.maximum(corner, 0), np.minimum(corner + size, image.shape[1::-1])
-    before, after = (left, top) - corner, corner + size - (right, bottom)
-    return cv2.copyMakeBorder(
-        image[top:bottom, left:right], before[1], after[1], before[0], after[0], cv2.BORDER_REPLICATE
-    )
+def _read(reader: Reader, cells: np.ndarray, window: tuple[int, int], found: Evidence) -> None:
+    side, margin = window
+    reader.read(cover(cells, side) * CELL_PX, side * CELL_PX, margin * CELL_PX, found.ink, found.table)

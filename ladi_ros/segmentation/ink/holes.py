@@ -7,12 +7,14 @@ import numpy as np
 
 from ladi_ros.hide import LEATHER, SMALLEST_HOLE_MM2
 from ladi_ros.segmentation import masks
-from ladi_ros.segmentation.ink.blots import INK_FROM, WEIGHT_FROM, blots, company, mean_by
+from ladi_ros.segmentation.ink.belief import INK_FROM, WEIGHT_FROM
+from ladi_ros.segmentation.ink.blots import blots, company, mean_by
 from ladi_ros.segmentation.ink.evidence import Evidence
 from ladi_ros.segmentation.scene.survey import Survey
 from ladi_ros.segmentation.tones import SAME_INK, likeness, norm
 
 WIDEST_PEN_MM, WIDEST_STICKER_MM = 9.0, 40.0
+ALONE_MM = 12.0  # a pen that skips leaves smaller gaps
 LONGEST_MM = 25.0  # a longer one may be a line that cuts something off
 
 
@@ -22,7 +24,7 @@ def is_hole(scene: Survey, evidence: Evidence, window: tuple[slice, slice], hole
     What could as well be ink is ink: it is given up just the same, and may be part of a ring.
     """
     table = evidence.table[window][hole]
-    if table.size * scene.mm_per_px**2 <= SMALLEST_HOLE_MM2 or table.mean() < 128:
+    if table.size * scene.mm_per_px**2 <= SMALLEST_HOLE_MM2 or table.max() < 128:
         return False
     depth = cv2.distanceTransform(hole.view(np.uint8), cv2.DIST_L2, 3)
     width = 2 * depth.max() * scene.mm_per_px
@@ -52,24 +54,25 @@ def torn_edges(
     """
     torn = odds > INK_FROM
     rows, columns, sure = rows[torn], columns[torn], odds[torn] > WEIGHT_FROM
-    blot, index = blots(rows, columns), rows * mask.shape[1] + columns
-    mean = partial(mean_by, blot)
+    blot, alone = blots(rows, columns), np.zeros(len(rows))
+    near = company(rows[sure], columns[sure], scene.mm_per_px, ALONE_MM)
+    alone[sure] = np.bincount(blot[sure])[blot[sure]] > 0.8 * np.bincount(near)[near]
+    spread = sum(mean_by(blot, (axis - mean_by(blot, axis)) ** 2) for axis in (rows, columns))
+    torn[torn] = short = np.sqrt(12 * spread) * scene.mm_per_px < LONGEST_MM
+    rows, columns, blot, alone = (own[short] for own in (rows, columns, blot, alone))
+    index, mean = rows * mask.shape[1] + columns, partial(mean_by, blot)
     beside = mask.take(index[:, None] + np.outer((1, 2), (1, -1, mask.shape[1], -mask.shape[1])).ravel(), mode="clip")
-    length = np.sqrt(12 * sum(mean((axis - mean(axis)) ** 2) for axis in (rows, columns))) * scene.mm_per_px
     leather, table = (scene.at(grid, rows, columns) for grid in (scene.leather, scene.table))
     colours = scene.image[rows, columns]
     core = norm(colours - leather) ** 2 + 1
     colour = np.column_stack([mean(core * channel) / mean(core) for channel in colours.T])
     cosine, opacity = likeness(colour, table, leather)
     lone = _nearer_table(colour, leather, table, pens[:, None] * scene.at(scene.light, rows, columns)[:, None])
-    alone = np.zeros(len(rows))
-    near = company(rows[sure], columns[sure], scene.mm_per_px)
-    alone[sure] = np.bincount(blot[sure])[blot[sure]] > 0.8 * np.bincount(near)[near]
     apart = (
         lone
         & (mean(alone) * np.bincount(blot)[blot] * scene.mm_per_px**2 > 2 * SMALLEST_HOLE_MM2)
         & (opacity > 0.6)
         & (opacity < 1.3)
     )
-    torn[torn] = ((mean((beside < LEATHER).any(1)) > 0) | apart) & (length < LONGEST_MM) & (cosine > SAME_INK)
+    torn[torn] = ((mean((beside < LEATHER).any(1)) > 0) | apart) & (cosine > SAME_INK)
     return torn

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ladi_ros.segmentation.ink.blots import log_odds
+from ladi_ros.segmentation.ink.belief import log_odds
 from ladi_ros.segmentation.ink.evidence import Evidence
 from ladi_ros.segmentation.scene.survey import Survey
 from ladi_ros.segmentation.tones import BLEND_AXES, mix, norm

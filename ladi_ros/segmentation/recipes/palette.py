@@ -8,12 +8,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ladi_ros.hide import LEATHER
-from ladi_ros.segmentation.ink.blots import INK_FROM
+from ladi_ros.hide import FIRST_PEN, LEATHER
+from ladi_ros.segmentation.ink.belief import INK_FROM
 from ladi_ros.segmentation.recipes.features import InkPixels
-from ladi_ros.segmentation.tones import SAME_INK, likeness, norm
+from ladi_ros.segmentation.tones import BLEND_AXES, SAME_INK, likeness, mix, norm
 
 MOST_INKS = 6  # in one class
+HUE = (10.0, 30.0)  # in grey levels, beyond what the light explains: from none to clear
+SURE_ODDS, SURE_MM2, SURE_PIXELS = 4.5, 40.0, 2000  # the ink from which a hide's own pens are known
 # The log odds from which a pixel is ink, in a taught pen's colour and in any other. A recipe must not take from
 # the ink that is found without one.
 TAUGHT_FROM, UNTAUGHT_FROM = -2.4, INK_FROM - 0.3
@@ -43,6 +45,14 @@ class Palette:
                 left &= ~group
         return cls(np.array(inks, np.float32).reshape(-1, 3), np.array(classes, np.uint8))
 
+    @classmethod
+    def seen(cls, pixels: InkPixels, mm_per_px: float, taught: np.ndarray) -> "Palette":
+        """The inks that a hide plainly shows, and these (n, 3) colours, all as one pen."""
+        sure = np.flatnonzero(pixels.odds > SURE_ODDS)
+        own = {FIRST_PEN: pixels[sure[:: len(sure) // SURE_PIXELS + 1]]} if len(sure) * mm_per_px**2 > SURE_MM2 else {}
+        colours = np.concatenate([cls.of(own).colours, taught], dtype=np.float32)
+        return cls(colours, np.full(len(colours), FIRST_PEN, np.uint8))
+
     def nearest(self, colours: np.ndarray, leather: np.ndarray) -> tuple[np.ndarray, ...]:
         """For each colour: the class of the likest ink, the cosine to it, and its opacity."""
         cosines, opacities = np.array([likeness(colours, ink, leather) for ink in self.colours]).swapaxes(0, 1)
@@ -56,12 +66,16 @@ class Palette:
         )
 
     def support(self, pixels: InkPixels) -> np.ndarray:
-        """Log odds to add: for a pen's colour at its strength, and against what sheen or shade alone explains."""
-        plain = self.plainness(pixels.stroke, pixels.colour, pixels.leather)
-        sheen, shade = (
-            likeness(pixels.stroke, lit, pixels.leather)[0] for lit in (pixels.leather + 100, pixels.leather / 2)
+        """Log odds to add: for a pen's colour or any clear hue, and against what sheen or shade alone explains."""
+        lights = pixels.leather + 100, pixels.leather / 2
+        lit = np.maximum(*(likeness(pixels.stroke, light, pixels.leather)[0] for light in lights))
+        hue = np.interp(
+            norm(mix(pixels.stroke - pixels.leather, BLEND_AXES)) * np.sqrt(1 - np.clip(lit, 0, 1) ** 2), HUE, (0, 2)
         )
-        return plain - (np.maximum(sheen, shade) > SAME_INK) * (1 - plain)
+        if not len(self.colours):  # a grey line may then be the only mark
+            return hue
+        plain = self.plainness(pixels.stroke, pixels.colour, pixels.leather)
+        return np.where(lit > SAME_INK, 2 * plain - 1, np.maximum(plain, hue))
 
     def drawn(self, leather: np.ndarray, count: int = 4000) -> tuple[np.ndarray, np.ndarray]:
         """The features and classes of pixels on leather of this colour. Half are in the pens' colours, half in any."""

@@ -8,7 +8,7 @@ from ladi_ros.errors import LadiError
 from ladi_ros.hide import FIRST_PEN, LEATHER, UNLABELLED, WORKBENCH
 from ladi_ros.imaging.enhancement import enhance
 from ladi_ros.segmentation import masks
-from ladi_ros.segmentation.ink.evidence import find_evidence
+from ladi_ros.segmentation.ink.evidence import evidence_around
 from ladi_ros.segmentation.recipes.classifier import classifier_type
 from ladi_ros.segmentation.recipes.colour_table import colour_features
 from ladi_ros.segmentation.recipes.features import InkPixels
@@ -42,9 +42,9 @@ def teach(
     places = {
         label: _on_hide(scene, index, image.shape[1], label) for label, index in samples.items() if label >= LEATHER
     }
-    evidence, pens = find_evidence(scene), {}
+    pens = {}
     for label in range(FIRST_PEN, max(places) + 1):
-        found = InkPixels.at(scene, evidence, *places[label])
+        found = InkPixels.at(scene, evidence_around(scene, *places[label]), *places[label])
         pens[label] = found[found.odds > 0]  # a brush is wider than a pen line
         if len(pens[label]) < max(3, 0.03 * len(found)):
             raise LadiError(f"the pixels of class {label} ({_name(label)}) look like the leather: label its strokes")

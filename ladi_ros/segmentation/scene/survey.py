@@ -6,6 +6,7 @@ overview is at most a few hundred points wide.
 
 import math
 from dataclasses import dataclass
+from functools import cached_property
 
 import cv2
 import numpy as np
@@ -14,12 +15,11 @@ from ladi_ros.segmentation import masks
 from ladi_ros.segmentation.scene import references
 from ladi_ros.segmentation.scene.layout import Layout, find_layout
 from ladi_ros.segmentation.scene.references import resized
-from ladi_ros.segmentation.tones import norm, tones
+from ladi_ros.segmentation.tones import tones
 
 FINEST_MM = 0.4  # finer pixels are averaged, as they add only grain
 CELL_MM = 2.0
 OVERVIEW_PX = 360
-FRAME_PX = 5  # so far into the overview's table, a thin frame may have been taken for it
 LEATHER_BLUR_MM = 15.0  # or a broad, soft mark would become the colour that it is compared with
 
 
@@ -28,6 +28,7 @@ class Survey:
     image: np.ndarray
     reduction: int  # of the camera's picture, to give this one
     mm_per_px: float
+    cell_px: int
     cells: np.ndarray
     overview: np.ndarray
     layout: Layout  # on the overview, as is all that follows
@@ -50,31 +51,26 @@ class Survey:
         across, down = self.overview_px
         return grid[(rows / down).astype(int), (columns / across).astype(int)]
 
-    def sample(self, grid: np.ndarray, corner: np.ndarray, size: np.ndarray, step: int) -> np.ndarray:
-        """A grid on the overview, at `size` (across, down) points that lie `step` pixels apart from a corner on."""
-        matrix = np.c_[np.diag(step / self.overview_px), (corner + step / 2) / self.overview_px - 0.5]
-        flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
-        return cv2.warpAffine(grid, matrix, size.tolist(), flags=flags, borderMode=cv2.BORDER_REPLICATE)
+    @cached_property
+    def _tones(self) -> tuple[np.ndarray, np.ndarray]:
+        return tones(self.leather), tones(self.table)
+
+    def tones_in(self, corners: np.ndarray, points: int, step: int) -> list[np.ndarray]:
+        """The tones of bare leather and bare table in squares with these (column, row) corners.
+
+        Each is (squares, points, points, 3), and the points lie `step` pixels apart.
+        """
+        along = (corners[..., None] + (np.arange(points) + 0.5) * step) / self.overview_px[:, None] - 0.5
+        x, y = (
+            axis.reshape(-1, points).astype(np.float32)
+            for axis in np.broadcast_arrays(along[:, :1], along[:, 1, :, None])
+        )
+        sampled = (cv2.remap(grid, x, y, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE) for grid in self._tones)
+        return [own.reshape(-1, points, points, 3) for own in sampled]
 
     def surfaces(self) -> np.ndarray:
         """The usual colours of the leather, and of the table under it."""
         return np.array([np.median(view[self.layout.hide][::7], 0) for view in (self.overview, self.table)], np.float32)
-
-    def bench(self) -> np.ndarray:
-        """The pixels of the table and all that lies on it. The overview's border is settled by the table's colour."""
-        alike = masks.grow(masks.shrink(norm(tones(self.overview) - tones(self.table)) < 0.15))
-        rough = masks.filled(masks.largest_part(alike | masks.shrink(masks.grow(self.layout.table | self.layout.hide))))
-        core = masks.shrink(np.pad(rough, 1), FRAME_PX)[1:-1, 1:-1]
-        bench = masks.stretch(core | masks.grow(self.layout.hide, 2) & rough, self.cells.shape)
-        rows, columns = masks.where(masks.stretch(masks.grow(rough), self.cells.shape) & ~bench)
-        side = min(len(self.image) // len(self.cells), self.image.shape[1] // self.cells.shape[1])
-        table = self.at(
-            references.fill_in(self.table / self.light[..., None], core) * self.light[..., None],
-            rows * side + side // 2,
-            columns * side + side // 2,
-        )
-        bench[rows, columns] = norm(tones(self.cells[rows, columns]) - tones(table)) < 0.25
-        return masks.enlarged(bench, side, self.image.shape)
 
 
 def reduce(image: np.ndarray, factor: int) -> np.ndarray:
@@ -110,4 +106,4 @@ def survey(image: np.ndarray, mm_per_px: float, taught: np.ndarray | None = None
         return None
     blur = LEATHER_BLUR_MM / mm_per_px * len(overview) / len(image)
     leather = cv2.GaussianBlur(references.fill_in(overview.astype(np.float32), plain), (0, 0), blur)
-    return Survey(image, reduction, mm_per_px, cells, overview, layout, leather, plain, table, light)
+    return Survey(image, reduction, mm_per_px, cell_px, cells, overview, layout, leather, plain, table, light)

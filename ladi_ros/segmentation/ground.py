@@ -1,0 +1,40 @@
+"""What each pixel shows, ink aside: the background, the workbench or leather."""
+
+import cv2
+import numpy as np
+
+from ladi_ros.hide import BACKGROUND, LEATHER, WORKBENCH
+from ladi_ros.segmentation import masks
+from ladi_ros.segmentation.ink.evidence import Evidence
+from ladi_ros.segmentation.ink.gate import RIM_REACH
+from ladi_ros.segmentation.ink.holes import is_hole
+from ladi_ros.segmentation.scene.bench import find_bench
+from ladi_ros.segmentation.scene.survey import Survey
+
+TABLE_FROM = 36  # of 255: less than half, since a shadow that is in doubt must not become good leather
+
+
+def find_ground(scene: Survey, evidence: Evidence, pens: np.ndarray) -> np.ndarray:
+    """A class mask of the survey's size. `pens` are a recipe's colours, (n, 3)."""
+    bench, shape = find_bench(scene), scene.image.shape[:2]
+    mask = masks.enlarged(np.where(bench, WORKBENCH, BACKGROUND).astype(np.uint8), scene.cell_px, shape)
+    rows, columns = masks.where(evidence.ink > 0)
+    beyond = ~scene.at(masks.grow(scene.layout.hide), rows, columns)  # there, ink is a stain or a printed grid
+    stain = rows[beyond], columns[beyond]
+    evidence.table[stain] += np.minimum(evidence.ink[stain], 255 - evidence.table[stain])
+    near = bench & masks.stretch(masks.grow(scene.layout.hide, RIM_REACH), bench.shape)
+    limit = masks.enlarged(near * np.uint8(TABLE_FROM), scene.cell_px, shape)
+    hide = np.less(evidence.table, limit, out=limit.view(bool))
+    contours, hierarchy = cv2.findContours(hide.view(np.uint8), cv2.RETR_CCOMP, cv2.CHAIN_APPROX_SIMPLE)
+    if not contours:
+        return mask
+    outline = int(np.argmax([cv2.contourArea(contour) for contour in contours]))
+    cv2.drawContours(mask, contours, outline, (LEATHER,), cv2.FILLED)
+    for number in np.flatnonzero(hierarchy[0, :, 3] == outline):
+        x, y, width, height = cv2.boundingRect(contours[number])
+        x, y = max(x - 2, 0), max(y - 2, 0)
+        window = np.s_[y : y + height + 4, x : x + width + 4]
+        hole = masks.painted([contours[number] - (x, y)], hide[window].shape) & ~hide[window]
+        if is_hole(scene, evidence, window, hole, pens):
+            mask[window][hole] = WORKBENCH
+    return mask

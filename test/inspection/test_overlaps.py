@@ -1,0 +1,49 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+import shapely
+
+from ladi_ros.inspection import inspect
+from ladi_ros.inspection.overlaps.shape import Depth, corners, waist
+from ladi_ros.simulation.hides import render_hide
+from ladi_ros.simulation.looks import LOOKS
+
+SMALL = {"size": (800, 660), "mm_per_px": 0.9, "holes": 1}
+
+
+def codes(hide):
+    return [reason.code for reason in inspect(hide.image, hide.placement)[0].reasons]
+
+
+@pytest.mark.parametrize(("overlap", "fewest"), [("hide", 6), ("flap", 5)])  # a flat, dyed-through flap can be missed
+def test_leather_on_leather_of_one_colour_is_held(overlap, fewest):
+    hides = (render_hide(seed, look=look, marks=3, overlap=overlap, **SMALL) for seed, look in enumerate(LOOKS))
+    assert sum(bool({"overlap", "covered"} & set(codes(hide))) for hide in hides) >= fewest
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_creases_a_frayed_rim_a_seam_and_lines_from_rim_to_rim_are_no_overlap(seed):
+    look = replace(LOOKS["ivory-on-blue"], creases=0.3, crease_density=1, frayed=0.8, wrinkles=0.08, seam=0.07)
+    assert codes(render_hide(seed, look=look, marks=["edge"] * 4, **SMALL)) == []
+
+
+def discs(apart):
+    return shapely.Point(0, 0).buffer(200, 64) | shapely.Point(apart, 0).buffer(200, 64)
+
+
+def test_two_hides_that_only_just_overlap_are_known_by_their_waist():
+    assert waist(Depth(discs(390), [])) is not None and waist(Depth(discs(240), [])) is None
+
+
+def test_two_rims_cross_in_notches_from_which_each_runs_straight_on():
+    found = corners(discs(240))
+    assert sorted(found.places.round(-1).tolist(), key=lambda place: place.imag) == [120 - 160j] * 2 + [120 + 160j] * 2
+    assert (found.headings.imag * found.places.imag < 0).all() and (found.folds < 0).all()
+
+
+def test_a_fold_is_a_straight_stretch_and_a_round_hide_has_none():
+    disc = shapely.Point(0, 0).buffer(200, 64)
+    found = corners(disc & shapely.box(-300, -300, 160, 300))
+    assert set(found.places.round(-1)) == {160 - 120j, 160 + 120j} and (found.headings.real < 0).all()
+    assert np.size(corners(disc).places) == 0

@@ -1,0 +1,46 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from ladi_ros.inspection import inspect
+from ladi_ros.segmentation import masks
+from ladi_ros.segmentation.ink import gate
+from ladi_ros.segmentation.scene.survey import survey
+from ladi_ros.simulation.hides import render_hide
+from ladi_ros.simulation.looks import random_look, with_any_finish
+from ladi_ros.simulation.marks import HABITS
+from ladi_ros.simulation.scoring import score
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_squares_cover_all_that_is_wanted(seed):
+    rng = np.random.default_rng(seed)
+    wanted, side = rng.random(rng.integers(1, 90, 2)) < 0.3**seed, int(rng.integers(1, 30))
+    covered = np.zeros_like(wanted)
+    for left, top in gate.cover(wanted.copy(), side):
+        assert wanted[top : top + side, left : left + side].any()
+        covered[top : top + side, left : left + side] = True
+    assert covered[wanted].all()
+
+
+def test_a_straight_line_needs_no_more_squares_than_fit_along_it():
+    assert len(gate.cover(np.eye(60, dtype=bool), 12)) == len(gate.cover(np.eye(60, dtype=bool)[::-1], 12)) == 5
+
+
+def test_most_of_a_plain_hide_is_passed_over():
+    hide = render_hide(3, (1600, 1300), 0.55, marks=4)
+    cells = gate.glance(survey(hide.image, 0.55), 0)
+    assert (cells.plain | cells.doubtful).mean() < 0.1
+    assert masks.enlarged(cells.plain | cells.doubtful, 4, hide.mask.shape)[hide.mask > 3].mean() > 0.999
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_the_gate_loses_no_mark_that_is_found_without_it(seed, monkeypatch):
+    look = replace(with_any_finish(np.random.default_rng(seed), random_look(seed)), pen_mm=(0.7, 2), faintest=0.3)
+    hide = render_hide(seed, (1000, 800), 0.6, look, ["dot", "dot", "scar", "cross", *HABITS])
+    gated = score(inspect(hide.image, hide.placement)[0], hide.truth)
+    monkeypatch.setattr(gate, "BARE_UNDER", 0)
+    ungated = score(inspect(hide.image, hide.placement)[0], hide.truth)
+    assert len(ungated.lost) < 3
+    assert set(gated.lost) <= set(ungated.lost) and set(gated.lost_holes) <= set(ungated.lost_holes)
