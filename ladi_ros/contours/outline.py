@@ -76,7 +76,7 @@ def _fine_edge(contour: np.ndarray, image: np.ndarray, mm_per_px: float) -> np.n
     points += 0.5 * outward  # a contour runs through the centres of the hide's outermost pixels
     profiles = edge_profiles(image, points, outward, np.arange(-REACH_PX, REACH_PX + 1)).clip(0, 1)
     # A shadow on the table draws the edge outwards, so only a crisp edge may move far that way.
-    farthest = np.where(profiles[:, REACH_PX + 2] > 0.97, 0.6, 0.1)
+    farthest = np.where(profiles[:, REACH_PX + 2] > 0.9, 0.6, 0.1)
     shift = np.where(profiles[:, -1] > 0.99, (REACH_PX + 0.5 - profiles.sum(1)).clip(-0.8, farthest), 0)
     points += gaussian_filter1d(shift - inset_px, SMOOTHING_PX, mode="wrap")[:, None] * outward
     return gaussian_filter1d(points, sigma / 2, axis=0, mode="wrap")
