@@ -24,6 +24,7 @@ from ladi_ros.store.recall import hold
 from ladi_ros.store.record import (
     DELIVERED,
     INSPECTING,
+    LOCATED,
     LONGEST_TEXT,
     PENDING,
     SENDING,
@@ -225,8 +226,10 @@ class Dispatch:
                 self.database.begin_history()
                 for record in self.database.search(Search(states=(PENDING, SENDING))):
                     hold_unconfirmed(self.database, record, "the store was copied, or restored from a backup")
-                for record in self.database.search(Search(states=(STORED,))):
-                    hold(self.database, record, RESTORED)
+                for record in self.database.search(Search(states=(STORED, LOCATED))):
+                    # One that a cutter has had is held if it is located again.
+                    if record.state == STORED or not any(one.sent_shapes for one in self.database.with_id_of(record)):
+                        hold(self.database, record, RESTORED)
 
     def _record_failures(self) -> None:
         with self._failing, suppress(LadiError):

@@ -7,12 +7,14 @@ from ladi_ros.hide import HideMap, Reason
 from ladi_ros.locating import recognise, signature
 from ladi_ros.locating.stored_map import StoredMap
 from ladi_ros.store.database import Database
-from ladi_ros.store.record import HELD, LOCATED, STORED, Kind, Record, clipped
+from ladi_ros.store.record import HELD, LOCATED, REJECTED, STORED, Kind, Record, Search, clipped
 
 FINISHED_RECOGNISED = 200  # hides that were located or rejected, and may be laid on the table once more
 NOT_STORED = "No hide is stored under the id {}. Check the id, or inspect the hide anew."
 STORED_HELD = "Hide {} is held in the store. Review and release it there, then locate it again."
 STORED_REJECTED = "Hide {} was rejected, and must not be cut."
+DOUBTED_SINCE = "This looks like {}, which was {} after this hide was stored. Check it before it is cut."
+SAME_AREA = 0.03  # the share by which two layings of a hide may differ
 ELSEWHERE = "The cell {} has located this hide too, and its cutter may have the job. Remove it there."
 
 
@@ -42,6 +44,8 @@ def find(database: Database, capture: Record, seen: HideMap, cell: str, max_stre
     if location := hide_map.location:
         if others := [other for other in stored.located_by.split() if other != cell]:
             hide_map = _held(hide_map, Reason("located_elsewhere", ELSEWHERE.format(others[-1])))
+        if twin := _doubted_since(database, stored, seen):
+            hide_map = _held(hide_map, Reason("doubted_since", DOUBTED_SINCE.format(twin.name, twin.state)))
         note = f"located by the cell {cell} as capture {capture.capture_id}: {move_in_words(location)}"
         # A capture in this store says itself what the cutter has. Of another cell's, nothing more is heard.
         sent_shapes = stored.sent_shapes if database.find(capture.capture_id) else stored.shapes
@@ -73,6 +77,22 @@ def _choose(database: Database, capture: Record, seen: HideMap) -> Record | Reas
         signatures = database.signatures(FINISHED_RECOGNISED)
     chosen = recognise(seen, signatures, photographed)
     return chosen if isinstance(chosen, Reason) else database.get(chosen)
+
+
+def _doubted_since(database: Database, stored: Record, seen: HideMap) -> Record | None:
+    """A later inspection of this same hide under another id, which was held or rejected."""
+    maps = {
+        other.capture_id: first
+        for other in database.search(Search(states=(HELD, REJECTED), since=stored.time))
+        if other.number > stored.number and not (other.locate or other.outdated)
+        if abs(other.gross_mm2 - stored.gross_mm2) < SAME_AREA * stored.gross_mm2
+        if (first := database.first_map(other.capture_id))
+    }
+    signatures = {capture_id: signature(one.outline) for capture_id, one in maps.items() if one.outline}
+    chosen = recognise(seen, signatures, maps.__getitem__)
+    if isinstance(chosen, Reason):
+        return database.get(next(iter(maps))) if chosen.code == "several_hides" else None
+    return database.get(chosen)
 
 
 def _held(hide_map: HideMap, reason: Reason) -> HideMap:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 import shapely
 
 from ladi_ros.hide import HideMap, Reason
+from ladi_ros.locating.rim import Move
 from ladi_ros.store.database import Database
 from ladi_ros.store.outlines import same_shape
 from ladi_ros.store.recall import INSPECTED_AGAIN, hold
@@ -22,6 +23,11 @@ EDITED_BEFORE = Reason("edited_before", "An operator added to the last inspectio
 REJECTED_BEFORE = Reason(
     "rejected_before", "This hide was rejected after it was stored. Find out why, before it is cut."
 )
+HELD_BEFORE = Reason(
+    "held_before",
+    "When this hide was last laid here, it showed a mark or a doubt that it does not now. Check that capture.",
+)
+OF_THE_HIDE = ("species_mismatch", "species_unknown", "species_unchecked", "suspect")  # laying it again mends none
 
 
 @dataclass(frozen=True)
@@ -114,6 +120,7 @@ def _compare(database: Database, other: Record, hide_map: HideMap) -> Earlier:
         EDITED_BEFORE: matters and seen and maps[-1].outline and _was_made_worse(maps[0], maps[-1]),
         DUPLICATE_ID: withdrawn and not same,
         REJECTED_BEFORE: matters and hide_map.location and _was_rejected(other, events, maps),
+        HELD_BEFORE: other.state == HELD and _showed_more(maps[0], hide_map),
     }
     reasons = [reason for reason, holds in causes.items() if holds]
     return Earlier(other, same, bool(sent or withdrawn) and not same, reasons, withdrawn and same)
@@ -128,6 +135,18 @@ def _was_rejected(record: Record, events: list[Event], maps: list[HideMap]) -> b
     """By an operator who saw the hide: not because a later capture had taken its place."""
     ends = (event.kind for event in events if event.kind in (Kind.REJECTED, Kind.OUTDATED))
     return next(ends, None) == Kind.REJECTED and shows_the_hide(record, maps[0])
+
+
+def _showed_more(before: HideMap, now: HideMap) -> bool:
+    """Of two layings of a stored hide: whether the first had a doubt about the leather, or a zone now gone."""
+    old, new = before.location, now.location
+    if not (old and new and old.stored_capture_id == new.stored_capture_id):
+        return False
+    if any(reason.code in OF_THE_HIDE for reason in before.reasons):
+        return True
+    turn = Move(new.turn_deg - old.turn_deg, new.shift_mm)
+    places = shapely.get_coordinates(shapely.point_on_surface([zone.shape for zone in before.zones])) - old.shift_mm
+    return bool(shapely.contains_xy(now.usable.buffer(-old.stretch_mm - new.stretch_mm), turn(places)).any())
 
 
 def _is_recent(when: float) -> bool:

@@ -8,7 +8,7 @@ from ladi_ros.store import transitions
 from ladi_ros.store.database import Database
 from ladi_ros.store.edit_limits import check_edit
 from ladi_ros.store.recall import DECIDED, EDITED, UNCONFIRMED
-from ladi_ros.store.record import Kind, Record, clipped
+from ladi_ros.store.record import LOCATED, Kind, Record, clipped
 from ladi_ros.store.reinspection import shows_the_hide
 from ladi_ros.store.schema import DAMAGED
 
@@ -41,6 +41,9 @@ def release(database: Database, seen: Record, note: str = "") -> Record:
 
 def reject(database: Database, seen: Record, note: str = "") -> Record:
     hide_map = _map(database, seen, Kind.REJECTED)
+    later = (other for other in database.with_id_of(seen) if other.number > seen.number and other.is_same_id(seen))
+    if seen.state == LOCATED and (seen.sent_shapes or any(other.shapes for other in later)):
+        raise LadiError(f"hide {seen.name!r} is located; reject the capture that located it")
     reasons = (*hide_map.reasons, Reason("rejected", _noted("Rejected", note)))
     return _decide(database, seen, Kind.REJECTED, _noted("rejected", note), replace(hide_map, reasons=reasons))
 

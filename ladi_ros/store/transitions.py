@@ -51,7 +51,7 @@ TRANSITIONS = {
     # The operator's
     Kind.EDITED: Transition((HELD, PENDING, STORED, FILED, DELIVERED), None, "edited"),
     Kind.RELEASED: Transition((HELD, FILED), PENDING, "released"),
-    Kind.REJECTED: Transition((HELD, PENDING, STORED, FILED), REJECTED, "rejected"),
+    Kind.REJECTED: Transition((HELD, PENDING, STORED, LOCATED, FILED), REJECTED, "rejected"),
     Kind.REDELIVERY: Transition((DELIVERED,), PENDING, "redelivered"),
     Kind.CONFIRMED: Transition((HELD,), DELIVERED, "confirmed"),
     # The way to the cutter, and back
@@ -59,7 +59,7 @@ TRANSITIONS = {
     Kind.DELIVERED: Transition((SENDING,), DELIVERED, "delivered", hands_over=True),
     Kind.NOT_SENT: Transition((SENDING,), PENDING, "put back"),
     Kind.UNCONFIRMED: Transition((SENDING, PENDING), HELD, "held", hands_over=True),
-    Kind.WITHDRAWN: Transition((PENDING, STORED, DELIVERED, HELD), HELD, "withdrawn"),
+    Kind.WITHDRAWN: Transition((PENDING, STORED, LOCATED, DELIVERED, HELD), HELD, "withdrawn"),
     Kind.OUTDATED: Transition(STATES, None, "outdated"),
 }
 HANDOVERS = tuple(kind for kind, transition in TRANSITIONS.items() if transition.hands_over)

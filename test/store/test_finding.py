@@ -13,7 +13,7 @@ from store.fixture import StoreFixture
 from store.test_reinspection import why
 
 from ladi_ros.errors import LadiError
-from ladi_ros.hide import HideMap, Zone
+from ladi_ros.hide import HideMap, Reason, Zone
 from ladi_ros.locating.stored_map import StoredMap
 from ladi_ros.simulation.relaying import Laying
 from ladi_ros.store import finding, review
@@ -101,6 +101,42 @@ def test_a_held_or_rejected_hide_is_never_delivered(benches, named):
     review.reject(layout.database, stored)
     assert refusal() == ("H1", False, ["stored_rejected"])
     assert not layout.visible() and not cutting.visible()
+
+
+@pytest.mark.parametrize("named", ["H1", ""])
+def test_a_stored_hide_that_was_rejected_under_another_id_is_held(benches, named):
+    layout, cutting = benches
+    keep(layout, "H1"), keep(layout, "H2", OTHER)
+    review.reject(layout.database, layout.inspect("X", DOUBTFUL))
+    assert "doubted_since" in why(cutting, locate(layout, cutting, named))
+    assert locate(layout, cutting, "H2", OTHER).state == "delivered"
+
+
+@pytest.mark.parametrize(
+    ("first", "then"),
+    [
+        (replace(WIPED, reasons=(Reason("species_mismatch", ""),)), ["held_before"]),
+        (
+            replace(WIPED, reasons=(Reason("blurred", ""),), zones=(Zone(TURNED.shape(free_spot(20)), 1, "ring"),)),
+            ["held_before"],
+        ),
+        (replace(WIPED, reasons=(Reason("blurred", ""),)), []),
+    ],
+)
+def test_laying_a_hide_again_mends_the_picture_but_not_the_leather(benches, first, then):
+    layout, cutting = benches
+    keep(layout, "H1")
+    assert locate(layout, cutting, "H1", first).state == "held"
+    again = locate(layout, cutting, "H1", seen(Laying(100, (1500, 200)), ink=False))
+    assert [reason.code for reason in cutting.database.hide_map(again.capture_id).reasons] == then
+
+
+def test_a_hide_whose_locate_goal_failed_can_still_be_rejected(open_store):
+    stored = keep(store := open_store(), "H1")
+    finding.find(store.database, capture := store.open("H1", locate=True), WIPED, "/cutting", 15)
+    store.dispatch.fail(capture, "cancelled")
+    review.reject(store.database, store.now(stored))
+    assert why(store, locate(store, store, "H1")) == ["stored_rejected"]
 
 
 def test_what_is_not_found_cannot_be_released_and_the_stored_hide_stays(benches):
@@ -199,8 +235,11 @@ def test_a_stored_hide_keeps_its_picture_until_well_after_it_is_located(open_sto
     assert [one.number for one in store.database.search(Search()) if one.has_image] == [located.number, stored.number]
 
 
-def test_a_restored_backup_holds_its_stored_hides(store):
+@pytest.mark.parametrize("laid", [False, True])
+def test_a_restored_backup_holds_its_stored_hides(store, laid):
     stored = keep(store, "H1")
+    if laid:
+        locate(store, store, "H1", replace(WIPED, reasons=HELD.reasons))
     store.dispatch.close()
     shutil.copytree(store.store.rename(store.store.with_name("backup")), store.store)
     store.restart()
