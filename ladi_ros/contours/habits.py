@@ -1,6 +1,6 @@
 """Marks that give up an area without closing around it: dotted and broken rings, brackets and corners."""
 
-from collections import Counter
+import statistics
 from collections.abc import Sequence
 
 import numpy as np
@@ -42,7 +42,7 @@ def dotted_rings(blots: Sequence[tuple[int, shapely.Geometry]]) -> list[Area]:
                 and longest < 0.35 * hull.length
                 and bare.length < 0.25 * hull.length
             ):
-                grade = Counter(dots[dot][0] for dot in group).most_common(1)[0][0]
+                grade = min(statistics.multimode(dots[dot][0] for dot in group))
                 rings[tuple(group)] = Area(
                     _rounded(corners), grade, "ring", bool(longest > 0.25 * hull.length or on_ring.mean() < 0.75)
                 )

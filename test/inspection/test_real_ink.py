@@ -86,3 +86,11 @@ def test_a_broad_pen_in_the_tables_colour_still_cuts_off_the_rim(seed):
     look = replace(LOOKS["black-on-grey"], table=(228, 228, 232), pens=((228, 228, 232),), pen_mm=(5, 9), faintest=1)
     hide = render_hide(seed, (1100, 900), 0.7, look, ["edge"] * 4 + ["open ring", "dot"])
     assert score(inspect(hide.image, hide.placement)[0], hide.truth).lost == ()
+
+
+@pytest.mark.parametrize("turn", [0, 90, 200])
+@pytest.mark.parametrize("colour", [(22, 22, 22), (38, 37, 35)])
+def test_a_very_broad_open_ring_in_the_tables_colour_is_a_ring(colour, turn):
+    hide = render_hide(1, (703, 601), marks=0, holes=0, look="camel-on-black")
+    image = cv2.GaussianBlur(cv2.ellipse(hide.image, (350, 300), (60, 60), turn, 0, 290, colour, 12, 16), (0, 0), 0.6)
+    assert inspect(image, hide.placement)[0].usable.disjoint(shapely.Point(280, 240).buffer(36))

@@ -1,5 +1,6 @@
 from dataclasses import replace
 
+import cv2
 import numpy as np
 import pytest
 
@@ -26,6 +27,17 @@ def test_squares_cover_all_that_is_wanted(seed):
 
 def test_a_straight_line_needs_no_more_squares_than_fit_along_it():
     assert len(gate.cover(np.eye(60, dtype=bool), 12)) == len(gate.cover(np.eye(60, dtype=bool)[::-1], 12)) == 5
+
+
+def test_the_number_of_threads_changes_nothing():
+    hide, usual, found = render_hide(5, look="random"), cv2.getNumThreads(), []
+    try:
+        for threads in (1, 2, 4):
+            cv2.setNumThreads(threads)
+            found.append(inspect(hide.image, hide.placement)[1])
+    finally:
+        cv2.setNumThreads(usual)
+    assert all(np.array_equal(found[0], mask) for mask in found)
 
 
 def test_most_of_a_plain_hide_is_passed_over():

@@ -13,7 +13,7 @@ from ladi_ros.segmentation.ink.evidence import Evidence
 from ladi_ros.segmentation.scene.survey import Survey
 from ladi_ros.segmentation.tones import SAME_INK, likeness, norm
 
-WIDEST_PEN_MM, WIDEST_STICKER_MM = 9.0, 40.0
+WIDEST_PEN_MM, WIDEST_STICKER_MM = 15.0, 40.0
 ALONE_MM = 12.0  # a pen that skips leaves smaller gaps
 LONGEST_MM = 25.0  # a longer one may be a line that cuts something off
 

@@ -1,8 +1,8 @@
 """Runs the two networks that `ladi_ros.training.ink` makes, on square windows of a picture."""
 
+import threading
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
-from functools import partial
 from pathlib import Path
 
 import cv2
@@ -35,23 +35,24 @@ class Reader:
         batches = [corners[first : first + count] for first in range(0, len(corners), count)]
         # Whole batches side by side keep the cores busier than OpenCV's own threads do within one.
         workers = min(max(cv2.getNumThreads(), 1), MOST_THREADS)
-        with ThreadPoolExecutor(workers) as pool:
-            work = partial(self._read_batches, side=side, margin=margin, found=(ink, table))
-            list(pool.map(work, (batches[first::workers] for first in range(workers))))
+        networks = threading.local()
+        with ThreadPoolExecutor(workers, initializer=lambda: setattr(networks, "own", Network(self.weights))) as pool:
+            answers = pool.map(lambda batch: self._likelihoods(networks.own, batch, side, margin), batches)
+            # Squares overlap, so one thread writes them, in order.
+            for batch, (inks, tables) in zip(batches, answers, strict=True):
+                for (left, top), own_ink, own_table in zip(batch.tolist(), inks, tables, strict=True):
+                    window, seen = (
+                        np.s_[top : top + side, left : left + side],
+                        np.s_[: len(ink) - top, : ink.shape[1] - left],
+                    )
+                    ink[window], table[window] = np.maximum(ink[window], own_ink[seen]), own_table[seen]
 
-    def _read_batches(self, batches: list[np.ndarray], side: int, margin: int, found: tuple[np.ndarray, ...]) -> None:
-        network = Network(self.weights)
-        for corners in batches:
-            logits = network.logits(*self._inputs(corners - margin, side + 2 * margin))
-            logits = logits[..., margin:-margin, margin:-margin]
-            logits[:, INK] += self.eagerness
-            odds = [np.exp(np.minimum(logits[:, label] - logits[:, BARE], 60)) for label in (INK, TABLE)]
-            scale = 255 / (1 + odds[0] + odds[1])
-            for likelihood, own in zip(found, odds, strict=True):
-                for (left, top), square in zip(corners.tolist(), (own * scale + 0.5).astype(np.uint8), strict=True):
-                    window = likelihood[top : top + side, left : left + side]
-                    square = square[: window.shape[0], : window.shape[1]]
-                    window[:] = np.maximum(window, square) if likelihood is found[0] else square
+    def _likelihoods(self, network: Network, corners: np.ndarray, side: int, margin: int) -> list[np.ndarray]:
+        logits = network.logits(*self._inputs(corners - margin, side + 2 * margin))[..., margin:-margin, margin:-margin]
+        logits[:, INK] += self.eagerness
+        odds = [np.exp(np.minimum(logits[:, label] - logits[:, BARE], 60)) for label in (INK, TABLE)]
+        scale = 255 / (1 + odds[0] + odds[1])
+        return [(own * scale + 0.5).astype(np.uint8) for own in odds]
 
     def _inputs(self, corners: np.ndarray, side: int) -> tuple[np.ndarray, np.ndarray]:
         scene, block = self.scene, self.weights.block
