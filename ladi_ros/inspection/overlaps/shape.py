@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 import shapely
 
-STEP_MM, ARM_MM, STRAIGHT_MM = 2.0, 8.0, 1.0
+STEP_MM, ARM_MM, STRAIGHT_MM = 2.0, 8.0, 1.6
 NOTCH, FOLD_MM = np.radians([28, 70]), (65.0, 180.0)  # from the least that counts to one that leaves little doubt
 FOLD_CORNER = np.radians(18)  # a short one needs this at one end
 WAIST = 0.4  # of the smaller hide's width
