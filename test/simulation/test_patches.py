@@ -11,7 +11,7 @@ def test_the_seed_decides_the_patch():
 
 
 def test_patches_show_every_class_that_the_model_has_and_ink_differs_from_the_leather():
-    assert tuple(planes.CLASSES) == (patches.LEATHER, patches.INK, patches.TABLE, patches.OVERLAP)
+    assert tuple(planes.CLASSES) == (patches.LEATHER, patches.INK, patches.TABLE)
     some = [render_patch(seed) for seed in range(60)]
     assert set(np.unique([patch.classes for patch in some])) == {*planes.CLASSES, patches.UNCLEAR}
     apart = {
