@@ -15,6 +15,7 @@ from ladi_ros.segmentation.tones import BLEND_AXES, SAME_INK, likeness, mix, nor
 
 MOST_INKS = 6  # in one class
 HUE = (10.0, 30.0)  # in grey levels, beyond what the light explains: from none to clear
+GREY_ODDS = (1.5, 2.7)
 SURE_ODDS, SURE_MM2, SURE_PIXELS = 4.5, 40.0, 2000  # the ink from which a hide's own pens are known
 # The log odds from which a pixel is ink, in a taught pen's colour and in any other. A recipe must not take from
 # the ink that is found without one.
@@ -66,7 +67,7 @@ class Palette:
         )
 
     def support(self, pixels: InkPixels) -> np.ndarray:
-        """Log odds to add: for a pen's colour or any clear hue, and against what sheen or shade alone explains."""
+        """Log odds to add: for a pen's colour or a clear hue, and against doubtful ink that sheen or shade explains."""
         lights = pixels.leather + 100, pixels.leather / 2
         lit = np.maximum(*(likeness(pixels.stroke, light, pixels.leather)[0] for light in lights))
         hue = np.interp(
@@ -75,7 +76,7 @@ class Palette:
         if not len(self.colours):  # a grey line may then be the only mark
             return hue
         plain = self.plainness(pixels.stroke, pixels.colour, pixels.leather)
-        return np.where(lit > SAME_INK, 2 * plain - 1, np.maximum(plain, hue))
+        return np.maximum(plain, hue) - (lit > SAME_INK) * (1 - plain) * np.interp(pixels.odds, GREY_ODDS, (1, 0))
 
     def drawn(self, leather: np.ndarray, count: int = 4000) -> tuple[np.ndarray, np.ndarray]:
         """The features and classes of pixels on leather of this colour. Half are in the pens' colours, half in any."""
