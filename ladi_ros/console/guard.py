@@ -55,7 +55,11 @@ class Guard:
             scope["type"] == "http" and scope["path"] == "/login"
         ):  # as a second tap on Open asks for, once the first has logged in
             answer = RedirectResponse("/", 303)
-        await answer(scope, receive, send_with_headers)
+        try:
+            await answer(scope, receive, send_with_headers)
+        except RuntimeError as error:
+            if str(error) != "No response returned.":  # Starlette's words when the browser has left a page meanwhile
+                raise
 
     def _refusal(self, connection: HTTPConnection) -> str:
         headers, scope = connection.headers, connection.scope
