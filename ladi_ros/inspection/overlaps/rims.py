@@ -11,7 +11,7 @@ from ladi_ros.inspection.overlaps.shape import Corners, Depth
 PLAIN, CREDIT = (2.7, 1.9), (6.0, 18.0)
 LEAST_MEAN = (0.8, 0.2)  # of the gain beyond PLAIN in a step
 MOST_GAIN = 2.0
-LEAST_TOTAL = (9.0, 13.0)  # this pair and the next are for the ends of a fold, and for a notch
+LEAST_TOTAL = (12.0, 13.0)  # this pair and the next are for the ends of a fold, and for a notch
 WINDING, WANDERING = (
     (2.2, 1.6),
     0.6,
