@@ -12,8 +12,8 @@ from ladi_ros.segmentation.scene.survey import Survey
 
 SENSITIVITY = 0.5
 SENSITIVITY_RANGE = 6.0  # in log odds, from 0 to 1
-# A window's side and margin, in cells. It takes more of the surroundings to tell faint ink from a crease.
 PLAIN_FROM = 240  # of 255
+# A window's side and margin, in cells. It takes more of the surroundings to tell faint ink from a crease.
 WIDE, NARROW = (24, 4), (10, 1)
 
 
