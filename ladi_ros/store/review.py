@@ -8,7 +8,7 @@ from ladi_ros.store import transitions
 from ladi_ros.store.database import Database
 from ladi_ros.store.edit_limits import check_edit
 from ladi_ros.store.recall import DECIDED, EDITED, UNCONFIRMED
-from ladi_ros.store.record import LOCATED, Kind, Record, clipped
+from ladi_ros.store.record import INSPECTING, LOCATED, Kind, Record, Search, clipped
 from ladi_ros.store.reinspection import shows_the_hide
 from ladi_ros.store.schema import DAMAGED
 
@@ -44,6 +44,9 @@ def reject(database: Database, seen: Record, note: str = "") -> Record:
     later = (other for other in database.with_id_of(seen) if other.number > seen.number and other.is_same_id(seen))
     if seen.state == LOCATED and (seen.sent_shapes or any(other.shapes for other in later)):
         raise LadiError(f"hide {seen.name!r} is located; reject the capture that located it")
+    # A goal that is still open may hold its map, and need not have named it.
+    if seen.state == LOCATED and any(other.locate for other in database.search(Search(states=(INSPECTING,)))):
+        raise LadiError(f"hide {seen.name!r} is located, and a goal is under way; try again when that has ended")
     reasons = (*hide_map.reasons, Reason("rejected", _noted("Rejected", note)))
     return _decide(database, seen, Kind.REJECTED, _noted("rejected", note), replace(hide_map, reasons=reasons))
 

@@ -134,6 +134,8 @@ def test_laying_a_hide_again_mends_the_picture_but_not_the_leather(benches, firs
 def test_a_hide_whose_locate_goal_failed_can_still_be_rejected(open_store):
     stored = keep(store := open_store(), "H1")
     finding.find(store.database, capture := store.open("H1", locate=True), WIPED, "/cutting", 15)
+    with pytest.raises(LadiError, match="under way"):
+        review.reject(store.database, store.now(stored))
     store.dispatch.fail(capture, "cancelled")
     review.reject(store.database, store.now(stored))
     assert why(store, locate(store, store, "H1")) == ["stored_rejected"]
