@@ -5,7 +5,7 @@ import pytest
 import shapely
 
 from ladi_ros.inspection import inspect
-from ladi_ros.inspection.overlaps.shape import Depth, corners, waist
+from ladi_ros.inspection.overlaps.shape import Depth, corners, long_fold, waist
 from ladi_ros.simulation.hides import render_hide
 from ladi_ros.simulation.looks import LOOKS
 
@@ -16,7 +16,7 @@ def codes(hide):
     return [reason.code for reason in inspect(hide.image, hide.placement)[0].reasons]
 
 
-@pytest.mark.parametrize(("overlap", "fewest"), [("hide", 6), ("flap", 4)])  # a flat, dyed-through flap can be missed
+@pytest.mark.parametrize(("overlap", "fewest"), [("hide", 6), ("flap", 5)])  # a small, dyed-through flap can be missed
 def test_leather_on_leather_of_one_colour_is_held(overlap, fewest):
     hides = (render_hide(seed, look=look, marks=3, overlap=overlap, **SMALL) for seed, look in enumerate(LOOKS))
     assert sum(bool({"overlap", "covered"} & set(codes(hide))) for hide in hides) >= fewest
@@ -32,8 +32,28 @@ def discs(apart):
     return shapely.Point(0, 0).buffer(200, 64) | shapely.Point(apart, 0).buffer(200, 64)
 
 
-def test_two_hides_that_only_just_overlap_are_known_by_their_waist():
-    assert waist(Depth(discs(390), [])) is not None and waist(Depth(discs(240), [])) is None
+@pytest.mark.parametrize(("apart", "found"), [(390, True), (240, True), (100, False)])
+def test_two_hides_are_known_by_their_waist(apart, found):
+    assert (waist(Depth(discs(apart), [])) is not None) == found
+
+
+def test_a_side_that_is_narrow_between_its_legs_has_no_waist():
+    side = (discs(340) | shapely.box(0, -200, 340, 0)).buffer(0)
+    assert waist(Depth(side, [])) is None
+
+
+@pytest.mark.parametrize(
+    ("kept", "found"),
+    [
+        ((-400, -400, 400, 250), True),
+        ((-400, -400, 400, 0), False),
+        ((-250, -250, 250, 250), False),
+        ((-400, -400, 400, 400), False),
+    ],
+    ids=["folded", "side", "panel", "whole"],
+)
+def test_one_long_straight_edge_is_a_fold(kept, found):
+    assert (long_fold(shapely.Point(0, 0).buffer(300, 64) & shapely.box(*kept)) is not None) == found
 
 
 def test_two_rims_cross_in_notches_from_which_each_runs_straight_on():

@@ -1,7 +1,8 @@
 """Leather that lies on leather: a second hide, or a flap that is folded over.
 
-The upper layer's rim is often fainter than a crease. It is known by where it runs: without a break, from one corner
-of the outline to another. Places and directions are complex numbers in this folder, in millimetres.
+The outline may tell by itself. The upper layer's rim is often fainter than a crease, and is known by where it runs:
+without a break, from one corner of the outline to another.
+Places and directions are complex numbers in this folder, in millimetres.
 """
 
 from collections.abc import Sequence
@@ -12,7 +13,7 @@ import shapely
 from ladi_ros.hide import Placement
 from ladi_ros.inspection.overlaps.contrast import Contrast
 from ladi_ros.inspection.overlaps.rims import upper_rim
-from ladi_ros.inspection.overlaps.shape import Depth, corners, waist
+from ladi_ros.inspection.overlaps.shape import Depth, corners, long_fold, waist
 
 
 def find_overlap(
@@ -24,5 +25,9 @@ def find_overlap(
 ) -> np.ndarray | None:
     """The (x, y) of a place on an overlap, if there is one. `image` is BGR uint8, and `mask` holds its classes."""
     depth = Depth(outline, holes)
-    place = waist(depth) or upper_rim(corners(outline), depth, Contrast(image, mask, placement, depth))
+    place = (
+        waist(depth)
+        or long_fold(outline)
+        or upper_rim(corners(outline), depth, Contrast(image, mask, placement, depth))
+    )
     return None if place is None else np.array([place.real, place.imag])

@@ -8,10 +8,12 @@ import numpy as np
 import shapely
 
 STEP_MM, ARM_MM, STRAIGHT_MM = 2.0, 8.0, 1.6
-NOTCH, FOLD_MM = np.radians([28, 70]), (65.0, 180.0)  # from the least that counts to one that leaves little doubt
+NOTCH, FOLD_MM = np.radians([28, 70]), (45.0, 180.0)  # from the least that counts to one that leaves little doubt
 FOLD_CORNER = np.radians(18)  # a short one needs this at one end
-WAIST = 0.4  # of the smaller hide's width
-SMALLER_HIDE = 0.12  # of the area
+LONG_FOLD = 0.28  # of the root of the area: no rim that grew is straight for so long
+BACKBONE = 0.8  # of the piece's length: a longer straight edge makes it a side of leather
+WAIST = 0.93  # of the smaller hide's width; a single hide is hardly ever narrower in the middle than at both ends
+SMALLER_HIDE, LEAST_BITE = 0.12, 0.0005  # of the area
 
 
 class Depth:
@@ -66,10 +68,15 @@ def _notches(rim: shapely.LinearRing) -> list[tuple]:
     ]
 
 
-def _folds(rim: shapely.LinearRing) -> list[tuple]:
+def _bends(rim: shapely.LinearRing) -> np.ndarray:
+    """The places between which the rim is straight."""
     bends = shapely.get_coordinates(rim.simplify(STRAIGHT_MM))[1:] @ (1, 1j)
     chords = np.roll(bends, -1) - np.roll(bends, 1)  # simplifying may leave a point in the middle of a straight stretch
-    bends = bends[np.abs(((bends - np.roll(bends, 1)) / chords).imag * chords) > STRAIGHT_MM]
+    return bends[np.abs(((bends - np.roll(bends, 1)) / chords).imag * chords) > STRAIGHT_MM]
+
+
+def _folds(rim: shapely.LinearRing) -> list[tuple]:
+    bends = _bends(rim)
     turns = np.angle((np.roll(bends, -1) - bends) / (bends - np.roll(bends, 1)))
     cornered = np.maximum(np.abs(turns), np.roll(np.abs(turns), -1)) > FOLD_CORNER
     return [
@@ -81,14 +88,34 @@ def _folds(rim: shapely.LinearRing) -> list[tuple]:
     ]
 
 
+def long_fold(outline: shapely.Polygon) -> complex | None:
+    """The one long, straight edge of a rim that is otherwise natural. A panel that was cut has several."""
+    bends = _bends(outline.exterior)
+    edges = np.roll(bends, -1) - bends
+    long = np.flatnonzero(np.abs(edges) > max(LONG_FOLD * np.sqrt(outline.area), FOLD_MM[1]))
+    if len(long) != 1 or np.ptp((bends / edges[long]).real) * BACKBONE < 1:
+        return None
+    return complex(bends[long[0]] + edges[long[0]] / 2)
+
+
 def waist(depth: Depth) -> complex | None:
-    """Two hides that only just overlap may show no rim there, but are joined by a narrow neck."""
-    inside = depth.inside[::3, ::3]
-    grid = cv2.distanceTransform(np.pad(inside, (0, 1)), cv2.DIST_L2, 3)
-    for level in np.linspace(0.05, WAIST, 6) * grid.max():
-        _, parts, stats, centres = cv2.connectedComponentsWithStats((grid > level).view(np.uint8))
-        for part in 1 + np.argsort(stats[1:, cv2.CC_STAT_AREA])[-2:-1]:
-            widest = grid[parts == part].max()
-            if level < WAIST * widest and np.pi * widest**2 > SMALLER_HIDE * np.count_nonzero(inside):
-                return depth.origin + 3 * depth.step * complex(*centres[part])
+    """Two hides may show no rim where they overlap, but make a figure of eight."""
+    inside = np.pad(depth.inside[::3, ::3], (0, 1))
+    grid, area = cv2.distanceTransform(inside, cv2.DIST_L2, 5), np.count_nonzero(inside)
+    for level in np.linspace(0.05, WAIST, 30) * grid.max():
+        count, parts = cv2.connectedComponents((grid > level).view(np.uint8))
+        peaks = (cv2.minMaxLoc(grid, (parts == part).view(np.uint8))[1::2] for part in range(1, count))
+        discs = sorted(peak for peak in peaks if level < WAIST * peak[0] and np.pi * peak[0] ** 2 > SMALLER_HIDE * area)
+        if len(discs) > 1 and _least_bite(inside, discs[-2:]) > LEAST_BITE * area:
+            return depth.origin + 3 * depth.step * complex(*np.mean([centre for _, centre in discs[-2:]], 0))
     return None
+
+
+def _least_bite(inside: np.ndarray, discs: Sequence[tuple[float, Sequence[int]]]) -> int:
+    """The table between two discs, on the side that has less. A side of leather is straight along the backbone."""
+    hull = shapely.union_all([shapely.Point(centre).buffer(radius - 1) for radius, centre in discs]).convex_hull
+    rows, columns = np.nonzero(
+        cv2.fillConvexPoly(np.zeros_like(inside), shapely.get_coordinates(hull).astype(np.int32), (1,)) > inside
+    )
+    first, second = (complex(*centre) for _, centre in discs)
+    return int(np.bincount(((columns + 1j * rows - first) / (second - first)).imag > 0, minlength=2).min())
