@@ -30,4 +30,6 @@ def find_bench(scene: Survey) -> np.ndarray:
         unlike[rows, columns] = np.minimum(100 * apart, 255)
         halfway = cv2.dilate(unlike, np.ones((3, 3)))[rows, columns] / 200  # a cell on the edge is a blend
         bench[rows, columns] = apart < np.maximum(np.clip(5 * np.quantile(apart, 0.1), *ALIKE), halfway)
-    return masks.filled(bench)
+    # Beyond the frame, the floor or its blend with the frame may look like the table too.
+    parts = cv2.connectedComponents(masks.shrink(bench).view(np.uint8), connectivity=4)[1]
+    return masks.filled(masks.grow(parts == 1 + np.bincount(parts[bench], minlength=2)[1:].argmax()))
