@@ -6,7 +6,6 @@ import numpy as np
 from ladi_ros.hide import BACKGROUND, LEATHER, WORKBENCH
 from ladi_ros.segmentation import masks
 from ladi_ros.segmentation.ink.evidence import Evidence
-from ladi_ros.segmentation.ink.gate import RIM_REACH
 from ladi_ros.segmentation.ink.holes import is_hole
 from ladi_ros.segmentation.scene.bench import find_bench
 from ladi_ros.segmentation.scene.survey import Survey
@@ -16,16 +15,10 @@ TABLE_FROM = 36  # of 255: less than half, since a shadow that is in doubt must 
 
 def find_ground(scene: Survey, evidence: Evidence, pens: np.ndarray) -> np.ndarray:
     """A class mask of the survey's size. `pens` are a recipe's colours, (n, 3)."""
-    bench, shape = find_bench(scene), scene.image.shape[:2]
-    mask = masks.enlarged(np.where(bench, WORKBENCH, BACKGROUND).astype(np.uint8), scene.cell_px, shape)
-    rows, columns = masks.where(evidence.ink > 0)
-    beyond = ~scene.at(masks.grow(scene.layout.hide), rows, columns)  # there, ink is a stain or a printed grid
-    stain = rows[beyond], columns[beyond]
-    evidence.table[stain] += np.minimum(evidence.ink[stain], 255 - evidence.table[stain])
-    near = bench & masks.stretch(masks.grow(scene.layout.hide, RIM_REACH), bench.shape)
-    limit = masks.enlarged(near * np.uint8(TABLE_FROM), scene.cell_px, shape)
-    hide = np.less(evidence.table, limit, out=limit.view(bool))
+    bench = find_bench(scene)
+    hide = _not_table(scene, evidence, bench)
     contours, hierarchy = cv2.findContours(hide.view(np.uint8), cv2.RETR_CCOMP, cv2.CHAIN_APPROX_SIMPLE)
+    mask = masks.enlarged(np.where(bench, WORKBENCH, BACKGROUND).astype(np.uint8), scene.cell_px, hide.shape)
     if not contours:
         return mask
     outline = int(np.argmax([cv2.contourArea(contour) for contour in contours]))
@@ -38,3 +31,13 @@ def find_ground(scene: Survey, evidence: Evidence, pens: np.ndarray) -> np.ndarr
         if is_hole(scene, evidence, window, hole, pens):
             mask[window][hole] = WORKBENCH
     return mask
+
+
+def _not_table(scene: Survey, evidence: Evidence, bench: np.ndarray) -> np.ndarray:
+    rows, columns = masks.where(evidence.ink > 0)
+    beyond = ~scene.at(masks.grow(scene.layout.hide), rows, columns)  # there, ink is a stain or a printed grid
+    stain = rows[beyond], columns[beyond]
+    evidence.table[stain] += np.minimum(evidence.ink[stain], 255 - evidence.table[stain])
+    limit = (bench & scene.near_hide(bench.shape)) * np.uint8(TABLE_FROM)
+    limit = masks.enlarged(limit, scene.cell_px, evidence.table.shape)
+    return np.less(evidence.table, limit, out=limit.view(bool))

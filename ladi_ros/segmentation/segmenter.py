@@ -48,31 +48,39 @@ def _add_ink(
     mask: np.ndarray, scene: Survey, evidence: Evidence, recipe: Recipe | None, pens: np.ndarray
 ) -> np.ndarray:
     """Returns the places of untaught ink."""
-    inland = masks.shrink(leather := mask == LEATHER, max(1, round(LIP_MM / scene.mm_per_px)))
-    # Away from the rim and the holes, what looks like the table may be ink, and so counts as ink.
-    cv2.add(evidence.ink, evidence.table, evidence.ink, inland.view(np.uint8))
-    np.multiply(evidence.ink, leather, out=evidence.ink)
-    rows, columns = masks.where(np.greater_equal(evidence.ink, CANDIDATE_FROM, out=leather))
-    rows, columns = _without_blur(evidence.ink, rows, columns)
+    rows, columns, inside = _candidates(mask, evidence, scene.mm_per_px)
     odds = log_odds(evidence.ink[rows, columns])
     torn = torn_edges(scene, mask, rows, columns, odds, pens)
     mask[rows[torn], columns[torn]] = WORKBENCH
-    rows, columns, odds, untaught = rows[~torn], columns[~torn], odds[~torn], np.empty((0, 2))
+    rows, columns, odds, inside = (own[~torn] for own in (rows, columns, odds, inside))
     pixels = InkPixels.at(scene, evidence, rows, columns)
     labels = recipe.classifier.predict(pixels.features()) if recipe else np.where(odds > INK_FROM, FIRST_PEN, LEATHER)
     odds = odds + Palette.seen(pixels, scene.mm_per_px, pens).support(pixels)
     inked = np.flatnonzero(labels >= FIRST_PEN)
-    rows, columns, odds, labels = (own[inked] for own in (rows, columns, odds, labels))
-    change, inside = mix(pixels.colour - pixels.leather, BLEND_AXES)[inked], inland[rows, columns]
+    rows, columns, odds, labels, inside = (own[inked] for own in (rows, columns, odds, labels, inside))
+    change = mix(pixels.colour - pixels.leather, BLEND_AXES)[inked]
     kept = believed(rows, columns, odds * inside, change, scene.mm_per_px)
     stain = ~kept & ~inside & (odds > 0)  # on the lip, it may as well lie on the table
     mask[rows[stain], columns[stain]] = WORKBENCH
     rows, columns, odds, labels = (own[kept] for own in (rows, columns, odds, labels))
+    untaught = np.empty((0, 2))
     if recipe:
         strange, untaught = untaught_ink(pixels[inked[kept]], rows, columns, recipe, scene.mm_per_px)
         labels = np.where(strange, FIRST_PEN, one_pen_if_faint(labels, rows, columns, odds))
     mask[rows, columns] = labels
     return untaught
+
+
+def _candidates(mask: np.ndarray, evidence: Evidence, mm_per_px: float) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The rows and columns of what may be ink, and whether each lies beyond the lip. This uses up `evidence.table`."""
+    leather = (mask == LEATHER).view(np.uint8)
+    np.multiply(evidence.ink, leather, out=evidence.ink)
+    inland = cv2.erode(leather, np.ones((2 * max(1, round(LIP_MM / mm_per_px)) + 1,) * 2), leather)
+    # Away from the rim and the holes, what looks like the table may be ink, and so counts as ink.
+    cv2.add(evidence.ink, evidence.table, evidence.ink, inland)
+    likely = np.greater_equal(evidence.ink, CANDIDATE_FROM, out=evidence.table.view(bool))
+    rows, columns = _without_blur(evidence.ink, *masks.where(likely))
+    return rows, columns, inland[rows, columns] > 0
 
 
 def _without_blur(ink: np.ndarray, rows: np.ndarray, columns: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -12,7 +12,7 @@ from ladi_ros.segmentation.scene.survey import Survey
 
 SENSITIVITY = 0.5
 SENSITIVITY_RANGE = 6.0  # in log odds, from 0 to 1
-PLAIN_FROM = 240  # of 255
+SETTLED_FROM = 240  # of 255: likelier ink needs no second look
 # A window's side and margin, in cells. It takes more of the surroundings to tell faint ink from a crease.
 WIDE, NARROW = (24, 4), (10, 1)
 
@@ -32,7 +32,7 @@ def find_evidence(scene: Survey, sensitivity: float = SENSITIVITY) -> Evidence:
     reader = Reader(MODEL, scene, scene.image, 1, eagerness)
     _read(reader, cells.plain, NARROW, found)
     # Where the gate was sure of ink and the narrow window is not, a wide one looks again.
-    unsure = cells.ink & (cv2.dilate(_peaks(found.ink, cells.ink), np.ones((7, 7))) < PLAIN_FROM)
+    unsure = cells.ink & (cv2.dilate(_peaks(found.ink, cells.ink), np.ones((7, 7))) < SETTLED_FROM)
     _read(reader, masks.grow(cells.doubtful | unsure), WIDE, found)
     return found
 

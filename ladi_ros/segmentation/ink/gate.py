@@ -8,7 +8,6 @@ from ladi_ros.segmentation import masks
 from ladi_ros.segmentation.ink.models import CELL_PX, GATE, Reader
 from ladi_ros.segmentation.scene.survey import Survey, reduce
 
-RIM_REACH = 5  # points of the overview, whose outline can miss a narrow tip
 BARE_UNDER, SURE_FROM = 56, 200  # likelihoods, of 255
 TILE, TILE_MARGIN = 112, 8  # in cells
 
@@ -25,8 +24,8 @@ class Cells:
 
 def glance(scene: Survey, eagerness: float) -> Cells:
     """`eagerness` is added to the log odds of ink."""
-    cells = reduce(scene.image, CELL_PX)
-    near = masks.stretch(masks.grow(scene.layout.hide, RIM_REACH), cells.shape)
+    cells = scene.cells if scene.cell_px == CELL_PX else reduce(scene.image, CELL_PX)
+    near = scene.near_hide(cells.shape)
     ink, table = np.zeros(near.shape, np.uint8), np.full(near.shape, 255, np.uint8)
     Reader(GATE, scene, cells, CELL_PX, eagerness).read(cover(near.copy(), TILE), TILE, TILE_MARGIN, ink, table)
     either = (ink.astype(np.uint16) + table) * near
@@ -37,12 +36,12 @@ def glance(scene: Survey, eagerness: float) -> Cells:
 
 def cover(wanted: np.ndarray, side: int) -> np.ndarray:
     """The (column, row) corners of few squares that cover a mask, which is cleared."""
-    corners = []
+    corners, window = [], np.ones(side, int)
     for top in np.flatnonzero(wanted.any(1)).tolist():
         while wanted[top, first := int(wanted[top].argmax())]:
             start = max(first + 1 - side, 0)
             # Of the squares that hang from this row and hold its first point, the one that covers most.
-            sums = np.convolve(wanted[top : top + side, start : first + side].sum(0), np.ones(side, int))
+            sums = np.convolve(wanted[top : top + side, start : first + side].sum(0), window)
             left = start + int(sums[side - 1 : side + first - start].argmax())
             wanted[top : top + side, left : left + side] = False
             corners.append((left, top))

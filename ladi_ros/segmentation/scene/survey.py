@@ -20,6 +20,7 @@ from ladi_ros.segmentation.tones import tones
 FINEST_MM = 0.4  # finer pixels are averaged, as they add only grain
 CELL_MM = 2.0
 OVERVIEW_PX = 360
+RIM_REACH = 5  # points of the overview, whose outline can miss a narrow tip
 LEATHER_BLUR_MM = 15.0  # or a broad, soft mark would become the colour that it is compared with
 
 
@@ -50,6 +51,10 @@ class Survey:
         """What a grid on the overview holds at these pixels."""
         across, down = self.overview_px
         return grid[(rows / down).astype(int), (columns / across).astype(int)]
+
+    def near_hide(self, shape: tuple[int, ...]) -> np.ndarray:
+        """Where leather can be, on a grid of that shape."""
+        return masks.stretch(masks.grow(self.layout.hide, RIM_REACH), shape)
 
     @cached_property
     def _tones(self) -> tuple[np.ndarray, np.ndarray]:
