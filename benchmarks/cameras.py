@@ -11,11 +11,15 @@ from ladi_ros.devices.cameras.rig import knocked, photograph, simulated_calibrat
 from ladi_ros.imaging.calibration import CameraCalibration
 from ladi_ros.imaging.drift import Reference
 from ladi_ros.imaging.seams import seams_of
+from ladi_ros.imaging.stitching import Stitcher
+from ladi_ros.inspection import inspect
 from ladi_ros.simulation.hides import render_hide
+from ladi_ros.simulation.layers import OVERLAPS
 from ladi_ros.simulation.looks import random_look
+from ladi_ros.simulation.scoring import score
 
 RIG = simulated_calibration(size=(900, 700), mm_per_px=1.2)
-HIDES_A_CELL = 10
+HIDES_A_CELL, OVERLAPS_A_CELL = 10, 2
 
 
 def expose(rng: np.random.Generator, camera: CameraCalibration, picture: np.ndarray, z: float) -> np.ndarray:
@@ -27,7 +31,7 @@ def expose(rng: np.random.Generator, camera: CameraCalibration, picture: np.ndar
 def run_cell(seed: int, knock_mm: float, counts: Counter[str]) -> float:
     """A new cell with no reference. Returns the largest drift that was read from a camera at rest."""
     rng, look, reference, (seam,) = np.random.default_rng(seed), random_look(seed), Reference(RIG, None), seams_of(RIG)
-    z, before, largest = RIG.leather_thickness_mm, None, 0.0
+    z, before, largest, stitcher = RIG.leather_thickness_mm, None, 0.0, Stitcher(RIG)
     for number in range(HIDES_A_CELL):
         place = {"fill": rng.uniform(0.55, 0.88), "offset": tuple(rng.uniform(-0.05, 0.05, 2))}
         hide = render_hide(seed * HIDES_A_CELL + number, RIG.size, RIG.placement.mm_per_px, look, 8, **place)
@@ -36,7 +40,10 @@ def run_cell(seed: int, knock_mm: float, counts: Counter[str]) -> float:
         drifts = reference.check(frames)
         largest = max(largest, *(drift.mm for drift in drifts))
         faults = [str(drift) for drift in drifts if drift.moved] + ["seam"] * bool(seam.check(frames))
-        counts.update({"sound hides": 1, "of them held": bool(faults)})
+        hide_map = inspect(stitcher.stitch(frames), RIG.placement)[0]
+        faults += [reason.code for reason in hide_map.reasons]
+        overhangs = score(hide_map, hide.truth).overhang_mm > 2
+        counts.update({"sound hides": 1, "of them held": bool(faults), "of them 2 mm beyond the rim": overhangs})
         if faults:
             print(f"cell {seed}, hide {number}: held:", *faults)
         if before:
@@ -56,6 +63,13 @@ def run_cell(seed: int, knock_mm: float, counts: Counter[str]) -> float:
     return largest
 
 
+def lay_on_leather(seed: int, counts: Counter[str]) -> None:
+    for overlap in OVERLAPS:
+        hide = render_hide(seed, RIG.size, RIG.placement.mm_per_px, "random", 4, overlap=overlap)
+        ready = inspect(hide.image, hide.placement)[0].status == "ready"
+        counts.update({f"hides with a {overlap} on top": 1, f"of them ready, with a {overlap}": ready})
+
+
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--cells", type=int, default=20, help=f"each with {HIDES_A_CELL} hides and a knock (20)")
@@ -63,6 +77,8 @@ def main() -> int:
     args, counts = parser.parse_args(), Counter[str]()
     knocks = np.geomspace(2, 60, args.cells)
     largest = max(run_cell(args.seed + number, knock_mm, counts) for number, knock_mm in enumerate(knocks))
+    for number in range(OVERLAPS_A_CELL * args.cells):
+        lay_on_leather(args.seed + number, counts)
     print(*(f"{count:4} {name}" for name, count in counts.items()), sep="\n")
     print(f"largest drift of a camera at rest: {largest:.2f} mm")
     return int(bool(counts["of them held"] or counts["of them missed or misnamed"]))

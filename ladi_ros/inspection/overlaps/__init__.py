@@ -20,14 +20,14 @@ def find_overlap(
     outline: shapely.Polygon,
     holes: Sequence[shapely.Polygon],
     image: np.ndarray,
-    mask: np.ndarray,
+    blots: Sequence[shapely.Geometry],
     placement: Placement,
 ) -> np.ndarray | None:
-    """The (x, y) of a place on an overlap, if there is one. `image` is BGR uint8, and `mask` holds its classes."""
+    """The (x, y) of a place on an overlap, if there is one. `image` is BGR uint8, and `blots` are its ink."""
     depth = Depth(outline, holes)
     place = (
         waist(depth)
         or long_fold(outline)
-        or upper_rim(corners(outline), depth, Contrast(image, mask, placement, depth))
+        or upper_rim(corners(outline), depth, Contrast(image, blots, placement, depth))
     )
     return None if place is None else np.array([place.real, place.imag])

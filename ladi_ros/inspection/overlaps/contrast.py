@@ -1,22 +1,30 @@
 """What runs along a short stretch of the leather: a line, or a step in brightness or in hue."""
 
+from collections.abc import Sequence
+
 import cv2
 import numpy as np
+import shapely
 
-from ladi_ros.hide import FIRST_PEN, Placement
+from ladi_ros.hide import Placement
 from ladi_ros.inspection.overlaps.shape import Depth
 from ladi_ros.segmentation.tones import norm, tones
 
 STRETCH_MM, ACROSS_MM = 8.0, 0.9  # the second is between the seven samples across it
 KINDS = 4
-BEYOND_INK_MM, FLAP_STEP = 11.0, 0.12  # the second in tones
+NEAR_INK_MM, BEYOND_INK_MM = 6.0, 11.0
+FLAP_STEP = 0.12  # in tones
 USUAL = 0.7  # a quantile
 FAINTEST = np.array([0.003, 0.004, 0.02, 0.02])  # in tones; compression leaves steps of hue in even leather
 
 
 class Contrast:
-    def __init__(self, image: np.ndarray, mask: np.ndarray, placement: Placement, depth: Depth) -> None:
-        self.image, self.mask, self.placement, self.usual = image, mask, placement, 1.0
+    def __init__(
+        self, image: np.ndarray, blots: Sequence[shapely.Geometry], placement: Placement, depth: Depth
+    ) -> None:
+        self.image, self.depth, self.placement, self.usual = image, depth, placement, 1.0
+        edges, width = depth.on_grid(shapely.get_parts(blots) if blots else []), round(2 * NEAR_INK_MM / depth.step)
+        self.near_ink = cv2.polylines(np.zeros_like(depth.inside), edges, False, (1,), width)
         across = np.arange(-3, 4)[:, None] * max(ACROSS_MM, placement.mm_per_px)
         samples = (np.linspace(0, STRETCH_MM, 6) + 1j * across).ravel()
         self.samples = (samples / placement.mm_per_px).astype(np.complex64)
@@ -37,13 +45,16 @@ class Contrast:
         profile = tones(cv2.resize(colours, (7, len(starts)), interpolation=cv2.INTER_AREA))
         left, right = (profile[:, 0] + profile[:, 1]) / 2, (profile[:, 5] + profile[:, 6]) / 2
         line = (profile[:, 2, 0] + 2 * profile[:, 3, 0] + profile[:, 4, 0]) / 4 - (left + right)[:, 0] / 2
-        inked = _sampled(self.mask, first + ways * (1.6 * self.samples[::3])).max(1) >= FIRST_PEN
+        middles = starts + STRETCH_MM / 2 * headings
+        inked = self.near_ink.take(self.depth.index(np.array([starts, middles, 2 * middles - starts]))).any(0)
         contrasts = np.column_stack([line, left - right])
         if inked.any():  # a pen line has like leather on both sides; a pale flap that was taken for ink has not
             sides = first[inked] + ways[inked] * self.beyond_ink
             right, left = tones(_sampled(self.image, sides).reshape(len(sides), 2, -1, 3).mean(2)).swapaxes(0, 1)
             step = left - right
-            contrasts[inked] = np.pad(step, ((0, 0), (1, 0))) * (norm(step) > FLAP_STEP)[:, None]
+            beside = self.depth.index(middles[inked] + np.outer((1j, -1j), BEYOND_INK_MM * headings[inked]))
+            clear = ((self.depth.grid.take(beside) > NEAR_INK_MM) & (self.near_ink.take(beside) == 0)).all(0)
+            contrasts[inked] = np.pad(step, ((0, 0), (1, 0))) * (clear & (norm(step) > FLAP_STEP))[:, None]
         return contrasts / self.usual
 
 

@@ -21,20 +21,24 @@ class Depth:
 
     def __init__(self, outline: shapely.Polygon, holes: Sequence[shapely.Polygon]) -> None:
         self.step = max(2.0, np.sqrt(outline.area) / 600)
-        origin = np.array(outline.bounds[:2]) - 2 * self.step
-        rim, *inner = (
-            ((shapely.get_coordinates(shape.exterior) - origin) / self.step).round().astype(np.int32)
-            for shape in (outline, *holes)
-        )
+        self.origin = complex(*outline.bounds[:2]) - (2 + 2j) * self.step
+        rim, *inner = self.on_grid([outline, *holes])
         self.inside = cv2.fillPoly(np.zeros(rim.max(0)[::-1] + 3, np.uint8), [rim], (1,))
         leather = cv2.fillPoly(self.inside.copy(), inner, (0,))
-        self.origin = complex(*origin)
         self.grid = cv2.distanceTransform(leather, cv2.DIST_L2, 3) * self.step + self.inside - 1
 
-    def at(self, places: np.ndarray) -> np.ndarray:
+    def on_grid(self, shapes: Sequence[shapely.Geometry]) -> list[np.ndarray]:
+        """The (column, row) corners of each shape."""
+        origin = self.origin.real, self.origin.imag
+        return [((shapely.get_coordinates(shape) - origin) / self.step).round().astype(np.int32) for shape in shapes]
+
+    def index(self, places: np.ndarray) -> np.ndarray:
+        """Into the flattened grid."""
         points = (places - self.origin) / self.step + (0.5 + 0.5j)
-        index = np.ravel_multi_index((points.imag.astype(int), points.real.astype(int)), self.grid.shape, "clip")
-        return self.grid.take(index)
+        return np.ravel_multi_index((points.imag.astype(int), points.real.astype(int)), self.grid.shape, "clip")
+
+    def at(self, places: np.ndarray) -> np.ndarray:
+        return self.grid.take(self.index(places))
 
 
 @dataclass(frozen=True)

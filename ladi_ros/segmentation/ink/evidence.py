@@ -13,6 +13,7 @@ from ladi_ros.segmentation.scene.survey import Survey
 SENSITIVITY = 0.5
 SENSITIVITY_RANGE = 6.0  # in log odds, from 0 to 1
 SETTLED_FROM = 240  # of 255: likelier ink needs no second look
+FOLLOWED_FROM, MOST_ROUNDS = 64, 8  # ink so likely at the edge of what was read is followed beyond it
 # A window's side and margin, in cells. It takes more of the surroundings to tell faint ink from a crease.
 WIDE, NARROW = (24, 4), (10, 1)
 
@@ -30,10 +31,16 @@ def find_evidence(scene: Survey, sensitivity: float = SENSITIVITY) -> Evidence:
     cells, shape = glance(scene, eagerness), scene.image.shape[:2]
     found = Evidence(np.zeros(shape, np.uint8), masks.enlarged(cells.table * np.uint8(255), CELL_PX, shape))
     reader = Reader(MODEL, scene, scene.image, 1, eagerness)
-    _read(reader, cells.plain, NARROW, found)
+    unread = ~cells.table
+    _read(reader, cells.plain, NARROW, found, unread)
     # Where the gate was sure of ink and the narrow window is not, a wide one looks again.
     unsure = cells.ink & (cv2.dilate(_peaks(found.ink, cells.ink), np.ones((7, 7))) < SETTLED_FROM)
-    _read(reader, masks.grow(cells.doubtful | unsure), WIDE, found)
+    wanted = masks.grow(cells.doubtful | unsure)
+    for _ in range(MOST_ROUNDS):  # the gate misses the faint end of a stroke
+        _read(reader, wanted, WIDE, found, unread)
+        wanted = unread & masks.grow(_peaks(found.ink, masks.grow(unread) & ~unread) >= FOLLOWED_FROM)
+        if not wanted.any():
+            break
     return found
 
 
@@ -42,7 +49,7 @@ def evidence_around(scene: Survey, rows: np.ndarray, columns: np.ndarray) -> Evi
     wanted = np.zeros([-(-side // CELL_PX) for side in scene.image.shape[:2]], bool)
     wanted[rows // CELL_PX, columns // CELL_PX] = True
     found = Evidence(*np.zeros((2, *scene.image.shape[:2]), np.uint8))
-    _read(Reader(MODEL, scene, scene.image, 1, 0), masks.grow(wanted), WIDE, found)
+    _read(Reader(MODEL, scene, scene.image, 1, 0), masks.grow(wanted), WIDE, found, wanted)
     return found
 
 
@@ -54,6 +61,9 @@ def _peaks(likelihood: np.ndarray, cells: np.ndarray) -> np.ndarray:
     return peaks
 
 
-def _read(reader: Reader, cells: np.ndarray, window: tuple[int, int], found: Evidence) -> None:
+def _read(reader: Reader, cells: np.ndarray, window: tuple[int, int], found: Evidence, unread: np.ndarray) -> None:
     side, margin = window
-    reader.read(cover(cells, side) * CELL_PX, side * CELL_PX, margin * CELL_PX, found.ink, found.table)
+    corners = cover(cells, side)
+    reader.read(corners * CELL_PX, side * CELL_PX, margin * CELL_PX, found.ink, found.table)
+    for left, top in corners.tolist():
+        unread[top : top + side, left : left + side] = False

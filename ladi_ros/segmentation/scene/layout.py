@@ -44,7 +44,8 @@ def find_layout(look: np.ndarray, taught: np.ndarray | None = None) -> Layout | 
     table = _bare_table(look, regions, hide, table_tone, contrast)
     if contrast < WEAKEST_RIM or not masks.shrink(table).any() or not masks.shrink(hide, 2).any():
         return None
-    others = (piece.mask for piece in pieces[1:] if _lies_apart(piece.mask, hide, table))
+    plain = min(contrast / 2, 2 * WEAKEST_RIM)  # a cloud in the felt has a weaker edge
+    others = (piece.mask for piece in pieces[1:] if piece.outer_step > plain and _lies_apart(piece.mask, hide, table))
     return Layout(hide, table, next(others, None), min(pieces[0].outer_step, contrast))
 
 
