@@ -41,9 +41,11 @@ def run_cell(seed: int, knock_mm: float, counts: Counter[str]) -> float:
         largest = max(largest, *(drift.mm for drift in drifts))
         faults = [str(drift) for drift in drifts if drift.moved] + ["seam"] * bool(seam.check(frames))
         hide_map = inspect(stitcher.stitch(frames), RIG.placement)[0]
-        faults += [reason.code for reason in hide_map.reasons]
-        overhangs = score(hide_map, hide.truth).overhang_mm > 2
-        counts.update({"sound hides": 1, "of them held": bool(faults), "of them 2 mm beyond the rim": overhangs})
+        codes = [reason.code for reason in hide_map.reasons]
+        faults += [code for code in codes if code != "dark"]  # the dimmest lights are too dim for black leather
+        overhangs = not codes and score(hide_map, hide.truth).overhang_mm > 2
+        counts.update({"sound hides": 1, "of them too dark": "dark" in codes, "of them held otherwise": bool(faults)})
+        counts.update({"of them ready, and 2 mm beyond the rim": overhangs})
         if faults:
             print(f"cell {seed}, hide {number}: held:", *faults)
         if before:
@@ -56,9 +58,10 @@ def run_cell(seed: int, knock_mm: float, counts: Counter[str]) -> float:
         camera = knocked(RIG.cameras[name], (knock_mm * np.cos(way), knock_mm * np.sin(way)))
     else:  # a roll that moves the ends of the view so far
         camera = knocked(RIG.cameras[name], (0, 0), np.degrees(knock_mm / 420))
-    drifts = reference.check({**frames, name: expose(rng, camera, picture, z)})
+    at_rest, drifts = drifts, reference.check({**frames, name: expose(rng, camera, picture, z)})
     named = [drift.camera for drift in drifts if drift.moved] == [name]
-    counts.update({"knocks": 1, "of them missed or misnamed": not named})
+    blind = not named and all(drift.warning for drift in at_rest)
+    counts.update({"knocks": 1, "of them missed or misnamed": not named, "of those, after a warning": blind})
     print(f"cell {seed}, {name} knocked by {knock_mm:.1f} mm:", *(drift for drift in drifts if drift.moved), flush=True)
     return largest
 
@@ -81,7 +84,7 @@ def main() -> int:
         lay_on_leather(args.seed + number, counts)
     print(*(f"{count:4} {name}" for name, count in counts.items()), sep="\n")
     print(f"largest drift of a camera at rest: {largest:.2f} mm")
-    return int(bool(counts["of them held"] or counts["of them missed or misnamed"]))
+    return int(bool(counts["of them held otherwise"] or counts["of them missed or misnamed"]))
 
 
 if __name__ == "__main__":
