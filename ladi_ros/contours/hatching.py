@@ -16,7 +16,7 @@ HATCH_DEGREES = 50.0  # between the lines of a zigzag
 FEWEST_HATCHES = 3
 SMALLEST_NOTCH_MM2 = 4.0
 SCRIBBLE_GAP_MM, WIDEST_SCRIBBLE_MM = 9.0, 12.0  # between its lines: where they are nearest, and on average
-SCRIBBLE_PASSES = 2.4  # its line's length over its own
+SCRIBBLE_PASSES = 2.2  # its line's length over its own
 
 
 def hatched(ink: Ink, blots: shapely.STRtree) -> list[Area]:

@@ -9,7 +9,7 @@ from ladi_ros.hide import FIRST_PEN, LEATHER, WORKBENCH
 from ladi_ros.imaging.enhancement import enhance
 from ladi_ros.segmentation import masks
 from ladi_ros.segmentation.ground import find_ground
-from ladi_ros.segmentation.ink.belief import INK_FROM, believed, log_odds
+from ladi_ros.segmentation.ink.belief import INK_FROM, Candidates, believed, log_odds
 from ladi_ros.segmentation.ink.blots import blots, sum_by
 from ladi_ros.segmentation.ink.evidence import Evidence, find_evidence
 from ladi_ros.segmentation.ink.holes import torn_edges
@@ -55,17 +55,18 @@ def _add_ink(
     rows, columns, odds, inside = (own[~torn] for own in (rows, columns, odds, inside))
     pixels = InkPixels.at(scene, evidence, rows, columns)
     labels = recipe.classifier.predict(pixels.features()) if recipe else np.where(odds > INK_FROM, FIRST_PEN, LEATHER)
-    odds = odds + Palette.seen(pixels, scene.mm_per_px, pens).support(pixels)
-    inked = np.flatnonzero(labels >= FIRST_PEN)
+    palette, inked = Palette.seen(pixels, scene.mm_per_px, pens), np.flatnonzero(labels >= FIRST_PEN)
     rows, columns, odds, labels, inside = (own[inked] for own in (rows, columns, odds, labels, inside))
-    change = mix(pixels.colour - pixels.leather, BLEND_AXES)[inked]
-    kept = believed(rows, columns, odds * inside, change, scene.mm_per_px)
+    pixels = pixels[inked]
+    hue, pen, change = pixels.hue(), palette.opacity(pixels), mix(pixels.colour - pixels.leather, BLEND_AXES)
+    ink = Candidates(rows, columns, odds * inside, hue * inside, pen * inside, change)
+    kept, odds = believed(ink, scene.mm_per_px, scene.hide_m2), odds + np.maximum(hue, pen)
     stain = ~kept & ~inside & (odds > 0)  # on the lip, it may as well lie on the table
     mask[rows[stain], columns[stain]] = WORKBENCH
     rows, columns, odds, labels = (own[kept] for own in (rows, columns, odds, labels))
     untaught = np.empty((0, 2))
     if recipe:
-        strange, untaught = untaught_ink(pixels[inked[kept]], rows, columns, recipe, scene.mm_per_px)
+        strange, untaught = untaught_ink(pixels[kept], rows, columns, recipe, scene.mm_per_px)
         labels = np.where(strange, FIRST_PEN, one_pen_if_faint(labels, rows, columns, odds))
     mask[rows, columns] = labels
     return untaught

@@ -2,9 +2,15 @@ import cv2
 import numpy as np
 import pytest
 
-from ladi_ros.segmentation.ink.belief import believed, log_odds
+from ladi_ros.segmentation.ink.belief import Candidates, believed, log_odds
 
-RED, WHITE = (0, 1, 0), (1, 0, 0)
+RED, WHITE, BLACK = (0, 1, 0), (1, 0, 0), (-1, 0, 0)
+
+
+def judge(rows, columns, odds, change=None, pen=0.0):
+    """On a small hide, at 0.5 mm a pixel."""
+    zeros, change = np.zeros(len(rows)), np.ones((len(rows), 3)) if change is None else change
+    return believed(Candidates(rows, columns, odds + zeros, zeros, pen + zeros, change), 0.5, 0.3)
 
 
 def bar(x, length, odds, width=2, colour=RED):
@@ -19,8 +25,9 @@ CASES = {  # the bars, and which of them are believed
     "a long, fairly likely line": ([bar(0, 60, 2.5)], [True]),
     "a long crease that is as likely ink as not": ([bar(0, 200, 0.3)], [False]),
     "a faint dot alone": ([bar(0, 2, 3)], [False]),
-    "faint dots in a row after a plain one": ([bar(0, 2, 6), *(bar(x, 2, 3) for x in (15, 30, 45))], [True] * 4),
-    "faint dots in a row": ([bar(20 * n, 2, 2.5) for n in range(6)], [True] * 6),
+    "a faint dot in a row of plain ones": ([*(bar(x, 2, 6) for x in (0, 15, 30)), bar(45, 2, 2)], [True] * 4),
+    "specks in a row": ([bar(20 * n, 2, 2.5) for n in range(6)], [False] * 6),
+    "many faint strokes of one pen": ([bar(50 * n, 8, 2.5) for n in range(20)], [True] * 20),
     "a speck some way from a plain dot": ([bar(0, 2, 6), bar(22, 2, 3)], [True, False]),
     "a crease beside a plain dot": ([bar(0, 2, 6), bar(8, 30, 0.3, colour=WHITE)], [True, False]),
     "a stroke that skips as it fades": ([bar(0, 10, 6), bar(14, 6, 0.5), bar(24, 4, 0.3)], [True] * 3),
@@ -31,8 +38,26 @@ CASES = {  # the bars, and which of them are believed
 @pytest.mark.parametrize("name", CASES)
 def test_a_blot_is_believed_by_its_weight_or_its_company(name):
     bars, expected = CASES[name]
-    found = believed(*map(np.concatenate, zip(*bars, strict=True)), 0.5)
+    found = judge(*map(np.concatenate, zip(*bars, strict=True)))
     assert found.tolist() == np.repeat(expected, [len(rows) for rows, *_ in bars]).tolist()
+
+
+@pytest.mark.parametrize(
+    ("glints", "colour", "odds", "pen", "expected"),
+    [
+        (0, WHITE, 2.5, 0, True),
+        (20, WHITE, 2.5, 0, False),
+        (20, WHITE, 2.5, 0.8, True),
+        (20, WHITE, 6, 0, True),
+        (20, BLACK, 2.5, 0, True),
+    ],
+    ids=["on a clean hide", "among glints", "in a known pen's colour", "if it is plain", "if it is dark"],
+)
+def test_a_faint_stroke_is_not_believed_among_many_glints_like_it(glints, colour, odds, pen, expected):
+    bars = [stroke := bar(0, 10, odds, colour=colour), *(bar(50 * (n + 1), 3, 1, colour=WHITE) for n in range(glints))]
+    pixels = [np.concatenate(own) for own in zip(*bars, strict=True)]
+    in_stroke = np.arange(len(pixels[0])) < len(stroke[0])
+    assert judge(*pixels, pen * in_stroke).tolist() == (in_stroke & expected).tolist()
 
 
 @pytest.mark.parametrize(
@@ -41,7 +66,7 @@ def test_a_blot_is_believed_by_its_weight_or_its_company(name):
 def test_a_line_as_faint_as_a_crease_is_believed_if_it_is_a_ring(radius, degrees, expected):
     picture = cv2.ellipse(np.zeros((200, 200), np.uint8), (100, 100), (2 * radius, 2 * radius - 3), 0, 0, degrees, 1, 3)
     rows, columns = np.nonzero(picture)
-    assert set(believed(rows, columns, np.zeros(len(rows)), np.ones((len(rows), 3)), 0.5)) == {expected}
+    assert set(judge(rows, columns, 0)) == {expected}
 
 
 @pytest.mark.parametrize(("squeezed", "expected"), [(1, True), (0.65, True), (0.1, False)])
@@ -52,11 +77,11 @@ def test_dots_as_faint_as_dust_are_believed_if_they_lie_in_a_ring(squeezed, expe
             picture, (round(100 + 50 * np.cos(turn)), round(100 + 50 * squeezed * np.sin(turn))), 2, 1, cv2.FILLED
         )
     rows, columns = np.nonzero(picture)
-    assert set(believed(rows, columns, np.full(len(rows), 1.7), np.ones((len(rows), 3)), 0.5)) == {expected}
+    assert set(judge(rows, columns, 1.7)) == {expected}
 
 
 def test_no_ink_gives_no_blot():
-    assert believed(*(array[:0] for array in bar(0, 1, 6)), 0.5).size == 0
+    assert judge(*(array[:0] for array in bar(0, 1, 6))).size == 0
 
 
 def test_log_odds_are_even_about_a_half():

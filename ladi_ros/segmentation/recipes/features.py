@@ -7,9 +7,10 @@ import numpy as np
 from ladi_ros.segmentation.ink.belief import log_odds
 from ladi_ros.segmentation.ink.evidence import Evidence
 from ladi_ros.segmentation.scene.survey import Survey
-from ladi_ros.segmentation.tones import BLEND_AXES, mix, norm
+from ladi_ros.segmentation.tones import BLEND_AXES, likeness, mix, norm
 
 COUNT = 7
+HUE = (10.0, 30.0)  # in grey levels, beyond what the light explains: from none to clear
 CANDIDATE_FROM = 16  # of 255: the classifier is not asked about a pixel that is less likely to be ink
 
 
@@ -41,6 +42,12 @@ class InkPixels:
 
     def __getitem__(self, chosen: np.ndarray | slice) -> "InkPixels":
         return InkPixels(self.odds[chosen], self.colour[chosen], self.stroke[chosen], self.leather[chosen])
+
+    def hue(self) -> np.ndarray:
+        """From 0 to 2: how clearly the stroke has one that neither sheen nor shade explains."""
+        lights = self.leather + 100, self.leather / 2
+        lit = np.maximum(*(likeness(self.stroke, light, self.leather)[0] for light in lights)).clip(0, 1)
+        return np.interp(norm(mix(self.stroke - self.leather, BLEND_AXES)) * np.sqrt(1 - lit**2), HUE, (0, 2))
 
     def features(self) -> np.ndarray:
         """The ink model's evidence, the pixel's contrast with the leather, and the direction of the stroke's."""

@@ -11,11 +11,9 @@ import numpy as np
 from ladi_ros.hide import FIRST_PEN, LEATHER
 from ladi_ros.segmentation.ink.belief import INK_FROM
 from ladi_ros.segmentation.recipes.features import InkPixels
-from ladi_ros.segmentation.tones import BLEND_AXES, SAME_INK, likeness, mix, norm
+from ladi_ros.segmentation.tones import SAME_INK, likeness, norm
 
 MOST_INKS = 6  # in one class
-HUE = (10.0, 30.0)  # in grey levels, beyond what the light explains: from none to clear
-GREY_ODDS = (1.5, 2.7)
 SURE_ODDS, SURE_MM2, SURE_PIXELS = 4.5, 40.0, 2000  # the ink from which a hide's own pens are known
 # The log odds from which a pixel is ink, in a taught pen's colour and in any other. A recipe must not take from
 # the ink that is found without one.
@@ -66,17 +64,12 @@ class Palette:
             2.5 * self.nearest(colours, leather)[2] - 0.25, 0, 1
         )
 
-    def support(self, pixels: InkPixels) -> np.ndarray:
-        """Log odds to add: for a pen's colour or a clear hue, and against doubtful ink that sheen or shade explains."""
-        lights = pixels.leather + 100, pixels.leather / 2
-        lit = np.maximum(*(likeness(pixels.stroke, light, pixels.leather)[0] for light in lights))
-        hue = np.interp(
-            norm(mix(pixels.stroke - pixels.leather, BLEND_AXES)) * np.sqrt(1 - np.clip(lit, 0, 1) ** 2), HUE, (0, 2)
-        )
-        if not len(self.colours):  # a grey line may then be the only mark
-            return hue
-        plain = self.plainness(pixels.stroke, pixels.colour, pixels.leather)
-        return np.maximum(plain, hue) - (lit > SAME_INK) * (1 - plain) * np.interp(pixels.odds, GREY_ODDS, (1, 0))
+    def opacity(self, pixels: InkPixels) -> np.ndarray:
+        """From 0 to 1, and 0 for a stroke in no pen's colour."""
+        if not len(self.colours):
+            return np.zeros(len(pixels))
+        _, cosine, opacity = self.nearest(pixels.stroke, pixels.leather)
+        return (cosine > SAME_INK) * opacity.clip(0, 1)
 
     def drawn(self, leather: np.ndarray, count: int = 4000) -> tuple[np.ndarray, np.ndarray]:
         """The features and classes of pixels on leather of this colour. Half are in the pens' colours, half in any."""

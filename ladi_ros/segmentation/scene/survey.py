@@ -47,6 +47,10 @@ class Survey:
     def overview_mm(self) -> float:
         return float(self.overview_px[1] * self.mm_per_px)
 
+    @property
+    def hide_m2(self) -> float:
+        return np.count_nonzero(self.layout.hide) * self.overview_mm**2 / 1e6
+
     def at(self, grid: np.ndarray, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
         """What a grid on the overview holds at these pixels."""
         across, down = self.overview_px
