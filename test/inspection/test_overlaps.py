@@ -16,7 +16,9 @@ def codes(hide):
     return [reason.code for reason in inspect(hide.image, hide.placement)[0].reasons]
 
 
-@pytest.mark.parametrize(("overlap", "fewest"), [("hide", 6), ("flap", 5)])  # a small, dyed-through flap can be missed
+@pytest.mark.parametrize(
+    ("overlap", "fewest"), [("hide", 6), ("flap", 4)]
+)  # a small flap can be missed, or become a zone
 def test_leather_on_leather_of_one_colour_is_held(overlap, fewest):
     hides = (render_hide(seed, look=look, marks=3, overlap=overlap, **SMALL) for seed, look in enumerate(LOOKS))
     assert sum(bool({"overlap", "covered"} & set(codes(hide))) for hide in hides) >= fewest

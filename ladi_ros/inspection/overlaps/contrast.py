@@ -53,7 +53,7 @@ class Contrast:
             right, left = tones(_sampled(self.image, sides).reshape(len(sides), 2, -1, 3).mean(2)).swapaxes(0, 1)
             step = left - right
             beside = self.depth.index(middles[inked] + np.outer((1j, -1j), BEYOND_INK_MM * headings[inked]))
-            clear = ((self.depth.grid.take(beside) > NEAR_INK_MM) & (self.near_ink.take(beside) == 0)).all(0)
+            clear = ((self.depth.grid.take(beside) > self.depth.step) & (self.near_ink.take(beside) == 0)).all(0)
             contrasts[inked] = np.pad(step, ((0, 0), (1, 0))) * (clear & (norm(step) > FLAP_STEP))[:, None]
         return contrasts / self.usual
 

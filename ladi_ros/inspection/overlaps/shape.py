@@ -10,7 +10,7 @@ import shapely
 STEP_MM, ARM_MM, STRAIGHT_MM = 2.0, 8.0, 1.6
 NOTCH, FOLD_MM = np.radians([28, 70]), (45.0, 180.0)  # from the least that counts to one that leaves little doubt
 FOLD_CORNER = np.radians(18)  # a short one needs this at one end
-LONG_FOLD = 0.28  # of the root of the area: no rim that grew is straight for so long
+LONG_FOLD, LONG_FOLD_MM = 0.28, 150.0  # no rim that grew is straight for so long; the first is of the area's root
 BACKBONE = 0.8  # of the piece's length: a longer straight edge makes it a side of leather
 WAIST = 0.93  # of the smaller hide's width; a single hide is hardly ever narrower in the middle than at both ends
 SMALLER_HIDE, LEAST_BITE = 0.12, 0.0005  # of the area
@@ -96,7 +96,7 @@ def long_fold(outline: shapely.Polygon) -> complex | None:
     """The one long, straight edge of a rim that is otherwise natural. A panel that was cut has several."""
     bends = _bends(outline.exterior)
     edges = np.roll(bends, -1) - bends
-    long = np.flatnonzero(np.abs(edges) > max(LONG_FOLD * np.sqrt(outline.area), FOLD_MM[1]))
+    long = np.flatnonzero(np.abs(edges) > max(LONG_FOLD * np.sqrt(outline.area), LONG_FOLD_MM))
     if len(long) != 1 or np.ptp((bends / edges[long]).real) * BACKBONE < 1:
         return None
     return complex(bends[long[0]] + edges[long[0]] / 2)
