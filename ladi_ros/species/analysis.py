@@ -63,7 +63,7 @@ def sharpness(darkness: np.ndarray) -> float:
         smoothed = surface.smooth(darkness, sigma_um)
         slope = cv2.magnitude(cv2.Sobel(smoothed, -1, 1, 0), cv2.Sobel(smoothed, -1, 0, 1))
         slopes.append(np.quantile(slope[::2, ::2], 0.999))
-    return float(slopes[0] / max(slopes[1], 1e-9))
+    return float(slopes[0] / slopes[1]) if slopes[1] > 1e-5 else 3.0  # a blank image is not blurred
 
 
 def blurred(found: float, needed: float) -> Reason:
@@ -73,7 +73,7 @@ def blurred(found: float, needed: float) -> Reason:
 def _fault(image: np.ndarray, count: int, stand_out: bool, sharp: float) -> Reason | None:
     if (white := np.mean(cv2.cvtColor(image, cv2.COLOR_BGR2GRAY) > 253)) > MOST_WHITE:
         return Reason("exposure", f"{white:.0%} of the image is white, which hides the pores' edges; expose less")
-    if count and sharp < LEAST_SHARPNESS:
+    if sharp < LEAST_SHARPNESS:
         return blurred(sharp, LEAST_SHARPNESS)
     if count < FEWEST_PORES:
         return Reason("no_pores", f"no pores, or too few to judge ({count} found, needs {FEWEST_PORES})")

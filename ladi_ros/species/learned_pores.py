@@ -55,10 +55,12 @@ def planes(grey: np.ndarray) -> np.ndarray:
 
 
 def _probabilities(grey: np.ndarray) -> list[np.ndarray]:
-    """Of EDGE, CORE and HIDDEN, on the working grid."""
+    """Of EDGE, CORE and HIDDEN, on the working grid. A speck seldom looks like a pore from all four sides."""
     size = [STEP_PX * round(side * UM_PER_PX / NETWORK_UM_PER_PX / STEP_PX) for side in grey.shape[::-1]]
-    logits = Network(WEIGHTS).logits(planes(cv2.resize(grey, size, interpolation=cv2.INTER_AREA))[None])[0]
-    return [cv2.resize(plane, grey.shape[::-1]) for plane in special.softmax(logits, axis=0)[EDGE:]]
+    network, seen = Network(WEIGHTS), planes(cv2.resize(grey, size, interpolation=cv2.INTER_AREA))[None]
+    views = (np.rot90(network.logits(np.rot90(seen, turns, (2, 3)).copy()), -turns, (2, 3)) for turns in range(4))
+    probabilities = np.mean([special.softmax(logits[0], axis=0) for logits in views], axis=0)
+    return [cv2.resize(plane, grey.shape[::-1]) for plane in probabilities[EDGE:]]
 
 
 def _parted(inside: np.ndarray, cores: np.ndarray) -> np.ndarray:

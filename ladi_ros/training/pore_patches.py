@@ -12,21 +12,25 @@ from ladi_ros.species.learned_pores import CORE, EDGE, HIDDEN, NETWORK_UM_PER_PX
 
 SIDE_PX = 160
 CORE_RADII = 0.65
+HARD_LOOKS = ("dark", "side-lit", "translucent")  # these come three times as often
+FULL_WEIGHT_PX, MOST_WEIGHT = 150, 2.5  # a smaller pore counts for more in the loss, as it does in the density
 
 
 class Patch(NamedTuple):
     planes: np.ndarray  # (PLANES, SIDE_PX, SIDE_PX)
     classes: np.ndarray  # (SIDE_PX, SIDE_PX)
+    weights: np.ndarray  # of each pixel in the loss
 
 
 def render_patch(seed: int, number: int) -> Patch:
     rng = np.random.default_rng([seed, number, SIDE_PX])
-    look = draw_look(rng.choice(list(LOOKS), rng.integers(1, 4), replace=False).tolist(), rng)
+    look = draw_look(rng.choice([*LOOKS, *HARD_LOOKS, *HARD_LOOKS], rng.choice([1, 1, 2, 2, 3])).tolist(), rng)
     side_mm = SIDE_PX * NETWORK_UM_PER_PX / 1000
     shot = photograph(_coat(rng), look, NETWORK_UM_PER_PX, (side_mm, side_mm), rng, overlays=rng.random() < 0.15)
     classes = np.select([shot.hidden, shot.labels == 0, shot.away < CORE_RADII], [HIDDEN, SURFACE, CORE], EDGE)
     grey = _processed(shot.image[..., 0], rng)
-    return Patch(planes(grey).astype(np.float16), classes.astype(np.uint8))
+    weights = np.sqrt(FULL_WEIGHT_PX / np.bincount(shot.labels.ravel())[shot.labels]).clip(1, MOST_WEIGHT)
+    return Patch(planes(grey).astype(np.float16), classes.astype(np.uint8), weights.astype(np.float16))
 
 
 def _coat(rng: np.random.Generator) -> Coat:

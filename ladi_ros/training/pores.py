@@ -24,24 +24,24 @@ def batch_of(patches: Sequence[Patch], rng: np.random.Generator) -> Batch:
         (top, left), turns, step = rng.integers(SIDE_PX - CROP_PX + 1, size=2), rng.integers(4), rng.choice([-1, 1])
         window = np.s_[..., top : top + CROP_PX, left : left + CROP_PX]
         crops.append([np.rot90(array[window], turns, (-2, -1))[..., ::step] for array in patches[index]])
-    planes, classes = (np.array(arrays) for arrays in zip(*crops, strict=True))
+    planes, classes, weights = (np.array(arrays) for arrays in zip(*crops, strict=True))
     gains = rng.lognormal(0, (0.15, 0.2, 0.03), (BATCH, PLANES)).astype(np.float32)
     planes = torch.from_numpy(planes).float().numpy() * gains[..., None, None]  # numpy is slow at float16
-    return [planes], classes, np.ones(classes.shape, np.float32)
+    return [planes], classes, weights.astype(np.float32)
 
 
 def train(patches: Sequence[Patch], steps: int, seed: int) -> UNet:
     rng = np.random.default_rng(seed)
     torch.manual_seed(seed)
-    network = UNet(PLANES, len(CLASSES), (16, 32, 48, 64), WEIGHTS.block)
+    network = UNet(PLANES, len(CLASSES), (32, 32, 48, 64), WEIGHTS.block)
     fit(network, lambda: batch_of(patches, rng), steps)
     return network
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--patches", type=int, default=8_000)
-    parser.add_argument("--steps", type=int, default=8_000)
+    parser.add_argument("--patches", type=int, default=16_000)
+    parser.add_argument("--steps", type=int, default=18_000)
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--out", type=Path, default=WEIGHTS.path, help="default: the package's own weights")
     args = parser.parse_args()

@@ -101,21 +101,23 @@ def _with_grid(image):
     return image
 
 
-CHANGES = {
-    "exposure": lambda image: (as_image(image * 0.4), UM_PER_PX),
-    "uneven light": lambda image: (as_image(image * np.linspace(0.4, 1.1, image.shape[1])[:, None]), UM_PER_PX),
-    "rotation": lambda image: (np.rot90(image).copy(), UM_PER_PX),
-    "higher magnification": lambda image: (micrograph("goat", 0, um_per_px=3).image, 3),
-    "lower magnification": lambda image: (micrograph("goat", 0, um_per_px=8).image, 8),
-    "grid": lambda image: (_with_grid(image), UM_PER_PX),
+CHANGES = {  # the scale that it is taken at, and what is done to the image
+    "exposure": (UM_PER_PX, lambda image: as_image(image * 0.4)),
+    "uneven light": (UM_PER_PX, lambda image: as_image(image * np.linspace(0.4, 1.1, image.shape[1])[:, None])),
+    "rotation": (UM_PER_PX, lambda image: np.rot90(image).copy()),
+    "higher magnification": (3, np.asarray),
+    "lower magnification": (8, np.asarray),
+    "grid": (UM_PER_PX, _with_grid),
 }
 
 
 @pytest.mark.parametrize("change", CHANGES)
 def test_features_do_not_depend_on_the_microscope(change):
-    before, after = analysis("goat", 0).features, analyse(*CHANGES[change](micrograph("goat", 0).image)).features
+    (scale, alter), seeds = CHANGES[change], range(3)
+    after = [analyse(alter(micrograph("goat", seed, um_per_px=scale).image), scale).features for seed in seeds]
     for name in ("density_per_cm2", "main_diameter_um", "neighbour_um", "evenness", "cluster_size", "rows"):
-        assert after[name] == pytest.approx(before[name], rel=0.07), name
+        errors = [abs(after[seed][name] / analysis("goat", seed).features[name] - 1) for seed in seeds]
+        assert np.mean(errors) < 0.05, name
 
 
 @pytest.mark.filterwarnings("error")
