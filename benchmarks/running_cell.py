@@ -1,5 +1,6 @@
 """The real nodes at full size. Two folder cameras serve frames that were rendered beforehand."""
 
+import os
 import shutil
 import signal
 import time
@@ -117,6 +118,7 @@ def running_cell(bench: Bench, name: str, parameters: Mapping[str, Any] = NO_SUS
         reference.save()
     shutil.copy(learnt, reference_beside(calibration))
     shutil.copy(bench.recipe, folder / "recipes")
+    os.sync()  # or the store's first writes would wait for those frames to reach the disk
     cameras = {f"{name}/camera_driver": {"driver": "folder", "folder": bench.pictures / name} for name in RIG.cameras}
     with Processes(folder / "logs") as processes, Client(domain=processes.domain, check=processes.check) as client:
         cell = SimulatedCell(processes, client, folder, calibration)
