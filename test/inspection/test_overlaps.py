@@ -30,6 +30,12 @@ def test_creases_a_frayed_rim_a_seam_and_lines_from_rim_to_rim_are_no_overlap(se
     assert codes(render_hide(seed, look=look, marks=["edge"] * 4, **SMALL)) == []
 
 
+@pytest.mark.parametrize("seed", range(3))
+def test_a_cut_off_line_in_the_tables_colour_is_no_overlap(seed):
+    look = replace(LOOKS["black-on-grey"], pens=((128, 130, 128),) * 2, pen_mm=(3, 5))
+    assert "overlap" not in codes(render_hide(seed, (700, 600), 1.2, look, ["edge"] * 4, 0))
+
+
 def discs(apart):
     return shapely.Point(0, 0).buffer(200, 64) | shapely.Point(apart, 0).buffer(200, 64)
 

@@ -6,7 +6,7 @@ import pytest
 
 from ladi_ros.inspection import inspect
 from ladi_ros.segmentation import masks
-from ladi_ros.segmentation.ink import gate
+from ladi_ros.segmentation.ink import evidence, gate
 from ladi_ros.segmentation.scene.survey import survey
 from ladi_ros.simulation.hides import render_hide
 from ladi_ros.simulation.looks import random_look, with_any_finish
@@ -45,6 +45,17 @@ def test_most_of_a_plain_hide_is_passed_over():
     cells = gate.glance(survey(hide.image, 0.55), 0)
     assert (cells.plain | cells.doubtful).mean() < 0.1
     assert masks.enlarged(cells.plain | cells.doubtful, 4, hide.mask.shape)[hide.mask > 3].mean() > 0.999
+
+
+def test_a_stroke_is_followed_beyond_what_the_gate_saw(monkeypatch):
+    hide = render_hide(1, (900, 800), 0.6, marks=0, holes=0)
+    cv2.line(hide.image, (250, 400), (650, 400), hide.look.pens[1], 4)
+    scene = survey(hide.image, 0.6)
+    cells = gate.glance(scene, 0)
+    for seen in (cells.plain, cells.doubtful, cells.ink):
+        seen[:, 70:] = False
+    monkeypatch.setattr(evidence, "glance", lambda *_: cells)
+    assert evidence.find_evidence(scene).ink[400, 250:650].min() > 200
 
 
 @pytest.mark.parametrize("seed", range(4))

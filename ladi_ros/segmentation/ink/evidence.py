@@ -13,7 +13,8 @@ from ladi_ros.segmentation.scene.survey import Survey
 SENSITIVITY = 0.5
 SENSITIVITY_RANGE = 6.0  # in log odds, from 0 to 1
 SETTLED_FROM = 240  # of 255: likelier ink needs no second look
-FOLLOWED_FROM, MOST_ROUNDS = 64, 8  # ink so likely at the edge of what was read is followed beyond it
+FOLLOWED_FROM = 64  # of 255: such ink at the edge of what was read is followed beyond it
+AHEAD, MOST_ROUNDS = 10, 12  # so many cells at a time
 # A window's side and margin, in cells. It takes more of the surroundings to tell faint ink from a crease.
 WIDE, NARROW = (24, 4), (10, 1)
 
@@ -38,7 +39,7 @@ def find_evidence(scene: Survey, sensitivity: float = SENSITIVITY) -> Evidence:
     wanted = masks.grow(cells.doubtful | unsure)
     for _ in range(MOST_ROUNDS):  # the gate misses the faint end of a stroke
         _read(reader, wanted, WIDE, found, unread)
-        wanted = unread & masks.grow(_peaks(found.ink, masks.grow(unread) & ~unread) >= FOLLOWED_FROM)
+        wanted = unread & masks.grow(_cut_off(found.ink, unread), AHEAD)
         if not wanted.any():
             break
     return found
@@ -53,12 +54,26 @@ def evidence_around(scene: Survey, rows: np.ndarray, columns: np.ndarray) -> Evi
     return found
 
 
+def _pixels_of(cells: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Rows and columns, each (cells of the mask, pixels of a cell)."""
+    (rows, columns), (down, across) = masks.where(cells), np.divmod(np.arange(CELL_PX**2), CELL_PX)
+    return CELL_PX * rows[:, None] + down, CELL_PX * columns[:, None] + across
+
+
 def _peaks(likelihood: np.ndarray, cells: np.ndarray) -> np.ndarray:
     """The highest likelihood in each cell of a mask."""
-    (rows, columns), (down, across) = masks.where(cells), np.divmod(np.arange(CELL_PX**2), CELL_PX)
     peaks = np.zeros(cells.shape, np.uint8)
-    peaks[rows, columns] = likelihood[CELL_PX * rows[:, None] + down, CELL_PX * columns[:, None] + across].max(1)
+    peaks[cells] = likelihood[_pixels_of(cells)].max(1)
     return peaks
+
+
+def _cut_off(ink: np.ndarray, unread: np.ndarray) -> np.ndarray:
+    """The unread cells that ink runs up to."""
+    (rows, columns), reached = _pixels_of(masks.grow(unread) & ~unread), np.zeros_like(unread)
+    inked = ink[rows, columns] >= FOLLOWED_FROM
+    beside = rows[inked, None] + (-1, 1, 0, 0), columns[inked, None] + (0, 0, -1, 1)
+    reached.flat[np.ravel_multi_index([axis // CELL_PX for axis in beside], unread.shape, "clip")] = True
+    return reached & unread
 
 
 def _read(reader: Reader, cells: np.ndarray, window: tuple[int, int], found: Evidence, unread: np.ndarray) -> None:
