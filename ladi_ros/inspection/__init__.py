@@ -60,8 +60,8 @@ def map_hide(
     zones = read_zones(ink, outline, holes, margin_mm, placement.mm_per_px)
     reasons = [*segmentation.reasons, *holds.outline_doubts(outline, image, placement)]
     reasons += holds.scale_doubts(outline.area, placement, limits)
-    whole = all(reason.code != "cut_by_frame" for reason in reasons)  # the picture's edge is as straight as a fold
-    if whole and (place := find_overlap(outline, holes, image, [blot for _, blot in ink.blots], placement)) is not None:
+    inked = [*(blot for _, blot in ink.blots), *(piece.line for piece in ink.pieces)]
+    if (place := find_overlap(outline, holes, image, inked, placement)) is not None:
         reasons.append(holds.reason("overlap", place))
     if ink.too_much:
         reasons.append(holds.reason("cluttered"))

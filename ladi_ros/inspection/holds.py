@@ -26,7 +26,7 @@ TEXTS = {
     "off_table": "A stretch of the rim does not lie on bare table. Move the hide, or what touches it.",
     "cut_by_frame": "The hide reaches the edge of the picture. Move it towards the middle of the table.",
     "two_hides": "A second hide or another large object lies on the table. Leave only one hide.",
-    "overlap": "Leather lies on leather here: a flap is folded over, or two hides overlap. Lay one hide flat.",
+    "overlap": "A flap seems folded over here, or two hides overlap. Lay one hide flat, or release one that is.",
     "blurred": "The picture is blurred. Check the focus, and that nothing moved.",
     "grainy": "The picture is too noisy, or the leather too patterned, to show faint marks. Check the gain.",
     "low_contrast": "The leather looks so like the table that holes could be missed. Use a mat of another colour.",

@@ -13,6 +13,7 @@ from ladi_ros.species.pores import measure_pores
 PORE_FINDERS = LEARNED, PAPER = "learned", "paper"
 FEWEST_PORES = 12
 LEAST_SHARPNESS = 1.6  # a model asks for more if its training images were sharper
+PERFECT_STEP = 3.0
 LEAST_CLARITY = 0.5  # likewise
 INDISTINCT = Reason("no_pores", "no pores stand out from the roughness, creases or dirt; try another spot")
 MOST_WHITE = 0.35  # beyond this the surface's roughness is lost, and pores are measured against nothing
@@ -63,7 +64,7 @@ def sharpness(darkness: np.ndarray) -> float:
         smoothed = surface.smooth(darkness, sigma_um)
         slope = cv2.magnitude(cv2.Sobel(smoothed, -1, 1, 0), cv2.Sobel(smoothed, -1, 0, 1))
         slopes.append(np.quantile(slope[::2, ::2], 0.999))
-    return float(slopes[0] / slopes[1]) if slopes[1] > 1e-5 else 3.0  # a blank image is not blurred
+    return float(slopes[0] / slopes[1]) if slopes[1] > 1e-5 else PERFECT_STEP  # a blank image is not blurred
 
 
 def blurred(found: float, needed: float) -> Reason:

@@ -36,6 +36,12 @@ def test_a_cut_off_line_in_the_tables_colour_is_no_overlap(seed):
     assert "overlap" not in codes(render_hide(seed, (700, 600), 1.2, look, ["edge"] * 4, 0))
 
 
+def test_an_overlap_is_named_although_the_picture_cuts_it_and_a_cut_alone_is_none():
+    for overlap, expected in (("hide", ["cut_by_frame", "overlap"]), (None, ["cut_by_frame"])):
+        hide = render_hide(0, marks=2, overlap=overlap, **SMALL)
+        assert codes(replace(hide, image=hide.image[:, :700])) == expected
+
+
 def discs(apart):
     return shapely.Point(0, 0).buffer(200, 64) | shapely.Point(apart, 0).buffer(200, 64)
 

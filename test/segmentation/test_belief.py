@@ -4,7 +4,7 @@ import pytest
 
 from ladi_ros.segmentation.ink.belief import Candidates, believed, log_odds
 
-RED, WHITE, BLACK = (0, 1, 0), (1, 0, 0), (-1, 0, 0)
+RED, WHITE, BLACK = (0, 60, 0), (60, 0, 0), (-60, 0, 0)
 
 
 def judge(rows, columns, odds, change=None, pen=0.0):
@@ -48,7 +48,7 @@ def test_a_blot_is_believed_by_its_weight_or_its_company(name):
         (0, WHITE, 2.5, 0, True),
         (20, WHITE, 2.5, 0, False),
         (20, WHITE, 2.5, 0.8, True),
-        (20, WHITE, 6, 0, True),
+        (20, WHITE, 3.5, 0, True),
         (20, BLACK, 2.5, 0, True),
     ],
     ids=["on a clean hide", "among glints", "in a known pen's colour", "if it is plain", "if it is dark"],

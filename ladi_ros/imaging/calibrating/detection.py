@@ -41,6 +41,8 @@ def why_no_board(board: Board, image: np.ndarray) -> str:
     """For a picture (rows, columns, BGR) in which find_board found none."""
     if board.kind == "charuco":
         grey = cv2.cvtColor(image, cv2.COLOR_BGR2GRAY)
+        if len(_charuco_corners(board, grey)[0]):
+            return "too little of the board is in view"
         if len(_charuco_corners(board, cv2.flip(grey, 1))[0]) >= FEWEST_CORNERS:
             return "the picture is mirrored; switch off the camera's flip, such as ReverseX or ReverseY"
         for bits in range(4, 8):  # the smaller dictionaries are the first markers of the largest

@@ -20,14 +20,18 @@ def find_overlap(
     outline: shapely.Polygon,
     holes: Sequence[shapely.Polygon],
     image: np.ndarray,
-    blots: Sequence[shapely.Geometry],
+    ink: Sequence[shapely.Geometry],
     placement: Placement,
 ) -> np.ndarray | None:
-    """The (x, y) of a place on an overlap, if there is one. `image` is BGR uint8, and `blots` are its ink."""
+    """The (x, y) of a place on an overlap, if there is one. `image` is BGR uint8, and `ink` its blots and lines."""
     depth = Depth(outline, holes)
-    place = (
-        waist(depth)
-        or long_fold(outline)
-        or upper_rim(corners(outline), depth, Contrast(image, blots, placement, depth))
-    )
+    fold = long_fold(outline)
+    if fold and _at_border(fold, image, placement):  # where the picture cuts a hide, it is as straight as a fold
+        fold = None
+    place = waist(depth) or fold or upper_rim(corners(outline), depth, Contrast(image, ink, placement, depth))
     return None if place is None else np.array([place.real, place.imag])
+
+
+def _at_border(place: complex, image: np.ndarray, placement: Placement) -> bool:
+    pixel = placement.to_pixels(np.array([place.real, place.imag]), len(image))
+    return bool(np.minimum(pixel, np.array(image.shape[1::-1]) - pixel).min() < 4)

@@ -12,18 +12,16 @@ from ladi_ros.segmentation.tones import norm, tones
 
 STRETCH_MM, ACROSS_MM = 8.0, 0.9  # the second is between the seven samples across it
 KINDS = 4
-NEAR_INK_MM, BEYOND_INK_MM = 6.0, 11.0
+NEAR_INK_MM, BEYOND_INK_MM = 4.0, 11.0
 FLAP_STEP = 0.12  # in tones
 USUAL = 0.7  # a quantile
 FAINTEST = np.array([0.003, 0.004, 0.02, 0.02])  # in tones; compression leaves steps of hue in even leather
 
 
 class Contrast:
-    def __init__(
-        self, image: np.ndarray, blots: Sequence[shapely.Geometry], placement: Placement, depth: Depth
-    ) -> None:
+    def __init__(self, image: np.ndarray, ink: Sequence[shapely.Geometry], placement: Placement, depth: Depth) -> None:
         self.image, self.depth, self.placement, self.usual = image, depth, placement, 1.0
-        edges, width = depth.on_grid(shapely.get_parts(blots) if blots else []), round(2 * NEAR_INK_MM / depth.step)
+        edges, width = depth.on_grid(shapely.get_parts(ink) if ink else []), round(2 * NEAR_INK_MM / depth.step)
         self.near_ink = cv2.polylines(np.zeros_like(depth.inside), edges, False, (1,), width)
         across = np.arange(-3, 4)[:, None] * max(ACROSS_MM, placement.mm_per_px)
         samples = (np.linspace(0, STRETCH_MM, 6) + 1j * across).ravel()

@@ -12,6 +12,7 @@ NOTCH, FOLD_MM = np.radians([28, 70]), (45.0, 180.0)  # from the least that coun
 FOLD_CORNER = np.radians(18)  # a short one needs this at one end
 LONG_FOLD, LONG_FOLD_MM = 0.28, 150.0  # no rim that grew is straight for so long; the first is of the area's root
 BACKBONE = 0.8  # of the piece's length: a longer straight edge makes it a side of leather
+BOWED = np.radians(8)  # an edge that turns by less is part of a long curve
 WAIST = 0.93  # of the smaller hide's width; a single hide is hardly ever narrower in the middle than at both ends
 SMALLER_HIDE, LEAST_BITE = 0.12, 0.0005  # of the area
 
@@ -97,9 +98,12 @@ def long_fold(outline: shapely.Polygon) -> complex | None:
     bends = _bends(outline.exterior)
     edges = np.roll(bends, -1) - bends
     long = np.flatnonzero(np.abs(edges) > max(LONG_FOLD * np.sqrt(outline.area), LONG_FOLD_MM))
-    if len(long) != 1 or np.ptp((bends / edges[long]).real) * BACKBONE < 1:
+    if len(long) != 1:
         return None
-    return complex(bends[long[0]] + edges[long[0]] / 2)
+    start, edge = bends[long[0]], edges[long[0]]
+    turns = np.abs(np.angle(edges.take(long[0] + np.array([-1, 1]), mode="wrap") / edge))
+    piece = np.ptp((bends / edge).real)  # its length along this edge, over the edge's
+    return None if 1 / piece > BACKBONE or turns.min() < BOWED else complex(start + edge / 2)
 
 
 def waist(depth: Depth) -> complex | None:

@@ -10,12 +10,13 @@ from ladi_ros.segmentation.tones import SAME_INK, dot, norm
 
 INK_FROM = -1.9  # the log odds from which a pixel is ink
 WEIGHT_FROM = 1.2  # a blot's weight is its area, times its log odds beyond this
-BEYOND_DOUBT = 4.0  # log odds that count in full on any hide
 FAINT_MM2 = 1.0  # a lighter ring of dots is dust
-SURE_MM2 = 9.0  # the weight that a blot needs
+SURE_MM2 = 9.0  # the weight that a blot needs, after the discount for clutter
+PLAIN_ODDS, PLAIN_CONTRAST = 3.0, 25.0  # a plain blot has a pixel with both; the second in grey levels
+PLAIN_MM2 = 20.0  # the weight that a plain blot needs on any hide
 DOT_GAP_MM, STROKE_GAP_MM = 30.0, 10.0  # a dotted ring and a stroke go on across such gaps
 SMALLEST_RING_MM, RING_GAP_MM, FEWEST_DOTS = 8.0, 8.0, 6  # the first is a radius
-LARGEST_DOT_MM2, PLAIN_DOT = 60.0, 3.3  # the second in log odds
+LARGEST_DOT_MM2 = 60.0
 
 
 def log_odds(likelihood: np.ndarray) -> np.ndarray:
@@ -40,28 +41,35 @@ def believed(ink: Candidates, mm_per_px: float, hide_m2: float) -> np.ndarray:
     """For each pixel, whether its blot is."""
 
     def near(chosen: np.ndarray, gap_mm: float) -> np.ndarray:
-        return company(rows[chosen], columns[chosen], mm_per_px, gap_mm)
+        return company(ink.rows[chosen], ink.columns[chosen], mm_per_px, gap_mm)
 
-    rows, columns, odds = ink.rows, ink.columns, ink.odds + np.maximum(ink.hue, ink.pen)
-    blot, weight = blots(rows, columns), np.maximum(odds - WEIGHT_FROM, 0) * mm_per_px**2
+    odds, blot = ink.odds + np.maximum(ink.hue, ink.pen), blots(ink.rows, ink.columns)
     colour = np.column_stack([sum_by(blot, axis) for axis in ink.change.T])
     kind = (colour[:, 0] > 0) + 2 * (mean_by(blot, ink.hue) > 0.5)  # pale or dark, and grey or coloured
-    own = weight / discount(blot, kind, ink.odds, ink.pen, mm_per_px, hide_m2)
-    kept = sum_by(blot, np.maximum(own, (ink.odds - BEYOND_DOUBT) * mm_per_px**2)) >= SURE_MM2
+    pixel_weight = np.maximum(odds - WEIGHT_FROM, 0) * mm_per_px**2
+    weight = sum_by(blot, pixel_weight)
+    plain = sum_by(blot, (ink.odds > PLAIN_ODDS) & (norm(ink.change) > PLAIN_CONTRAST)) > 0
+    kept = weight >= SURE_MM2 * discount(blot, kind, ink.odds, ink.pen, mm_per_px, hide_m2)
+    kept |= plain & (weight >= PLAIN_MM2)
 
-    share, likely = 1 / np.bincount(blot)[blot], sum_by(blot, odds > 0) > 0
-    place, dots = (columns + 1j * rows) * mm_per_px, likely & (mm_per_px**2 < LARGEST_DOT_MM2 * share)
+    # Faint lines that make a ring.
+    place = (ink.columns + 1j * ink.rows) * mm_per_px
     kept[~kept] = _in_a_ring(near(~kept, RING_GAP_MM), place[~kept])
+
+    # Dots that make a ring, or a row in which most are plain.
+    share, likely = 1 / np.bincount(blot)[blot], sum_by(blot, odds > 0) > 0
+    dots = likely & (mm_per_px**2 < LARGEST_DOT_MM2 * share)
     row = near(dots, DOT_GAP_MM)
-    enough = (sum_by(row, share[dots]) > FEWEST_DOTS - 0.5) & (sum_by(row, weight[dots]) >= FAINT_MM2)
-    plain = sum_by(row, (share * (kept | (sum_by(blot, odds > PLAIN_DOT) > 0)))[dots])
-    mostly_plain = plain > np.maximum(sum_by(row, share[dots]), FEWEST_DOTS - 1) / 2
+    count = sum_by(row, share[dots])
+    mostly_plain = sum_by(row, (share * (kept | plain))[dots]) > np.maximum(count, FEWEST_DOTS - 1) / 2
+    enough = (count > FEWEST_DOTS - 0.5) & (sum_by(row, pixel_weight[dots]) >= FAINT_MM2)
     kept[dots] |= mostly_plain | enough & _in_a_ring(row, place[dots])
 
+    # What continues a believed stroke, in its colour.
     likely |= kept
     stroke = near(likely, STROKE_GAP_MM)
-    pen = np.column_stack([sum_by(stroke, (axis * kept)[likely]) for axis in ink.change.T])
-    kept[likely] |= dot(pen, colour[likely]) > SAME_INK * norm(pen) * norm(colour[likely])
+    sure = np.column_stack([sum_by(stroke, (axis * kept)[likely]) for axis in ink.change.T])
+    kept[likely] |= dot(sure, colour[likely]) > SAME_INK * norm(sure) * norm(colour[likely])
     return sum_by(blot, kept) > 0
 
 

@@ -14,7 +14,7 @@ RELIEF = 8.0  # how quickly the colour of a pen lifts the discount
 def discount(
     blot: np.ndarray, kind: np.ndarray, odds: np.ndarray, pen: np.ndarray, mm_per_px: float, hide_m2: float
 ) -> np.ndarray:
-    """From 1 up: by how much each pixel's weight is divided. The arrays have a row for each pixel."""
+    """From 1 up: how many times more weight each pixel's blot needs. The arrays have a row for each pixel."""
     doubtful = (sum_by(blot, np.maximum(odds, 0)) * mm_per_px**2 > SMALLEST_MM2) & (
         sum_by(blot, odds > DOUBTFUL_ODDS) == 0
     )

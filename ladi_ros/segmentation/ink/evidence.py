@@ -50,7 +50,7 @@ def evidence_around(scene: Survey, rows: np.ndarray, columns: np.ndarray) -> Evi
     wanted = np.zeros([-(-side // CELL_PX) for side in scene.image.shape[:2]], bool)
     wanted[rows // CELL_PX, columns // CELL_PX] = True
     found = Evidence(*np.zeros((2, *scene.image.shape[:2]), np.uint8))
-    _read(Reader(MODEL, scene, scene.image, 1, 0), masks.grow(wanted), WIDE, found, wanted)
+    _read(Reader(MODEL, scene, scene.image, 1, 0), masks.grow(wanted), WIDE, found, unread=np.ones_like(wanted))
     return found
 
 
