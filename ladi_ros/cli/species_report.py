@@ -50,7 +50,7 @@ def evaluation_text(report: Mapping[str, Any]) -> str:
     masks = _table("species", report["segmentation"]) if report["segmentation"] else "No image has a mask."
     parts = [
         _table("species", report["collection"]),
-        f"1. Segmentation (a zsi of 1 is the true mask; aer and oe are errors)\n{masks}",
+        f"1. Segmentation\n{masks}",
         f"2. Pore densities\n{_table('species', report['densities'])}",
     ]
     for name, result in report["classification"].items():
