@@ -16,7 +16,7 @@ PLAIN_ODDS, PLAIN_CONTRAST = 3.0, 25.0  # a plain blot has a pixel with both; th
 PLAIN_MM2 = 20.0  # the weight that a plain blot needs on any hide
 DOT_GAP_MM, STROKE_GAP_MM = 30.0, 10.0  # a dotted ring and a stroke go on across such gaps
 SMALLEST_RING_MM, RING_GAP_MM, FEWEST_DOTS = 8.0, 8.0, 6  # the first is a radius
-LARGEST_DOT_MM2, CRUMB_ODDS = 60.0, -0.8
+LARGEST_DOT_MM2 = 60.0
 
 
 def log_odds(likelihood: np.ndarray) -> np.ndarray:
@@ -52,14 +52,13 @@ def believed(ink: Candidates, mm_per_px: float, hide_m2: float) -> np.ndarray:
     kept = weight >= SURE_MM2 * discount(blot, kind, ink.odds, ink.pen, mm_per_px, hide_m2)
     kept |= plain & (weight >= PLAIN_MM2)
 
-    # Faint lines that make a ring. Noise is full of unlikely crumbs, some of which do so by chance.
-    share, place = 1 / np.bincount(blot)[blot], (ink.columns + 1j * ink.rows) * mm_per_px
-    small, likely = mm_per_px**2 < LARGEST_DOT_MM2 * share, sum_by(blot, odds > 0) > 0
-    faint = ~kept & (~small | (mean_by(blot, odds) > CRUMB_ODDS))
-    kept[faint] = _in_a_ring(near(faint, RING_GAP_MM), place[faint])
+    # Faint lines that make a ring.
+    place = (ink.columns + 1j * ink.rows) * mm_per_px
+    kept[~kept] = _in_a_ring(near(~kept, RING_GAP_MM), place[~kept])
 
     # Dots that make a ring, or a row in which most are plain.
-    dots = likely & small
+    share, likely = 1 / np.bincount(blot)[blot], sum_by(blot, odds > 0) > 0
+    dots = likely & (mm_per_px**2 < LARGEST_DOT_MM2 * share)
     row = near(dots, DOT_GAP_MM)
     count = sum_by(row, share[dots])
     mostly_plain = sum_by(row, (share * (kept | plain))[dots]) > np.maximum(count, FEWEST_DOTS - 1) / 2
