@@ -11,12 +11,12 @@ from ladi_ros.inspection.overlaps.shape import Corners, Depth
 PLAIN, CREDIT = (2.7, 1.9), (6.0, 18.0)
 LEAST_MEAN = (0.8, 0.2)  # of the gain beyond PLAIN in a step
 MOST_GAIN = 2.0
-LEAST_TOTAL = (10.0, 13.0)  # this pair and the next are for the ends of a fold, and for a notch
+LEAST_TOTAL = (12.0, 13.0)  # this pair and the next are for the ends of a fold, and for a notch
 WINDING = (2.2, 1.6)  # a path's length over its chord
 WANDERING = 0.6  # what a path that winds more must also gain, in each further step
 TURNS = np.radians([0, -7, 7, -15, 15, -27, 27, -44, 44, -66, 66])
 CLEAR_MM = 10.0  # from the table, since a curled rim is a line too; and from a path to the grain beside it
-AT_CORNER_MM, STRAIGHT_ON = 24.0, np.radians(60)
+AT_CORNER_MM, STRAIGHT_ON = 18.0, np.radians(45)
 GRAIN, TURNING = 1.5, 3.0  # how much coarse grain counts against a line, and a turn against a path
 LEAST_SURE, SHORTEST_MM = 0.25, 90.0  # for a rim from a notch, since wrinkled flanks have many small ones
 DETOUR_MM = 250.0
