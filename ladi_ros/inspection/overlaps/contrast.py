@@ -30,7 +30,8 @@ class Contrast:
         self.beyond_ink = (beyond.ravel() / placement.mm_per_px).astype(np.complex64)
         x, y, turns = np.random.default_rng(0).random((3, 1500))
         places = depth.origin + (x * depth.grid.shape[1] + 1j * y * len(depth.grid)) * depth.step
-        inland = depth.at(places) >= np.quantile(depth.at(places), 0.6)
+        deep = depth.at(places)
+        inland = deep >= np.quantile(deep, 0.6)
         self.usual = (
             np.quantile(np.abs(self.along(places[inland], np.exp(7j * turns[inland]))), USUAL, axis=0) + FAINTEST
         )

@@ -32,13 +32,12 @@ def find_evidence(scene: Survey, sensitivity: float = SENSITIVITY) -> Evidence:
     cells, shape = glance(scene, eagerness), scene.image.shape[:2]
     found = Evidence(np.zeros(shape, np.uint8), masks.enlarged(cells.table * np.uint8(255), CELL_PX, shape))
     reader = Reader(MODEL, scene, scene.image, 1, eagerness)
-    unread = ~cells.table
-    _read(reader, cells.plain, NARROW, found, unread)
+    unread = ~(cells.table | _read(reader, cells.plain, NARROW, found))
     # Where the gate was sure of ink and the narrow window is not, a wide one looks again.
     unsure = cells.ink & (cv2.dilate(_peaks(found.ink, cells.ink), np.ones((7, 7))) < SETTLED_FROM)
     wanted = masks.grow(cells.doubtful | unsure)
     for _ in range(MOST_ROUNDS):  # the gate misses the faint end of a stroke
-        _read(reader, wanted, WIDE, found, unread)
+        unread &= ~_read(reader, wanted, WIDE, found)
         wanted = unread & masks.grow(_cut_off(found.ink, unread), AHEAD)
         if not wanted.any():
             break
@@ -50,7 +49,7 @@ def evidence_around(scene: Survey, rows: np.ndarray, columns: np.ndarray) -> Evi
     wanted = np.zeros([-(-side // CELL_PX) for side in scene.image.shape[:2]], bool)
     wanted[rows // CELL_PX, columns // CELL_PX] = True
     found = Evidence(*np.zeros((2, *scene.image.shape[:2]), np.uint8))
-    _read(Reader(MODEL, scene, scene.image, 1, 0), masks.grow(wanted), WIDE, found, unread=np.ones_like(wanted))
+    _read(Reader(MODEL, scene, scene.image, 1, 0), masks.grow(wanted), WIDE, found)
     return found
 
 
@@ -76,9 +75,11 @@ def _cut_off(ink: np.ndarray, unread: np.ndarray) -> np.ndarray:
     return reached & unread
 
 
-def _read(reader: Reader, cells: np.ndarray, window: tuple[int, int], found: Evidence, unread: np.ndarray) -> None:
+def _read(reader: Reader, cells: np.ndarray, window: tuple[int, int], found: Evidence) -> np.ndarray:
+    """Returns the cells that were read: the windows reach beyond those that were asked for."""
     side, margin = window
-    corners = cover(cells, side)
+    corners, read = cover(cells, side), np.zeros_like(cells)
     reader.read(corners * CELL_PX, side * CELL_PX, margin * CELL_PX, found.ink, found.table)
     for left, top in corners.tolist():
-        unread[top : top + side, left : left + side] = False
+        read[top : top + side, left : left + side] = True
+    return read
