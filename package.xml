@@ -31,6 +31,7 @@
   <exec_depend>visualization_msgs</exec_depend>
 
   <!-- The rest of the Python libraries come from pip: see docs/guide/2-install.md. -->
+  <exec_depend>libopenblas-dev</exec_depend>
   <exec_depend>python3-matplotlib</exec_depend>
   <exec_depend>python3-numpy</exec_depend>
   <exec_depend>python3-opencv</exec_depend>

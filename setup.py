@@ -4,5 +4,5 @@ from setuptools import find_packages, setup
 
 setup(
     packages=find_packages(include=["ladi_ros*"]),
-    package_data={"": ["*.css", "*.html", "*.js", "*.onnx", "*.yaml"]},
+    package_data={"": ["*.css", "*.html", "*.js", "*.npz", "*.yaml"]},
 )

@@ -50,12 +50,12 @@ def evaluation_text(report: Mapping[str, Any]) -> str:
     masks = _table("species", report["segmentation"]) if report["segmentation"] else "No image has a mask."
     parts = [
         _table("species", report["collection"]),
-        f"1. Segmentation\n{masks}",
-        f"2. Pore densities\n{_table('species', report['densities'])}",
+        f"Segmentation\n{masks}",
+        f"Pore densities\n{_table('species', report['densities'])}",
     ]
     for name, result in report["classification"].items():
         folds = {str(number): fold for number, fold in enumerate(result["folds"], 1)}
-        lines = [f"3. Classification of left-out specimens, with the {name} features"]
+        lines = [f"Classification of left-out specimens, with the {name} features"]
         if len(folds) < FOLDS:
             lines.append(f"Only {len(folds)} folds, not {FOLDS}: a species has only {len(folds)} specimens.")
         if result["untested"]:
@@ -69,7 +69,7 @@ def evaluation_text(report: Mapping[str, Any]) -> str:
         ]
         if result["untrained"]:
             table = _table("left out \\ answer", result["untrained"])
-            parts.append(f"4. Each species left out of training, with the {name} features\n{table}")
+            parts.append(f"Each species left out of training, with the {name} features\n{table}")
     return "\n\n".join(parts)
 
 

@@ -23,7 +23,7 @@ def two_hides(rng: Rng, outline: shapely.Polygon, look: Look) -> tuple[shapely.P
     size, corner = (high - low) * rng.uniform(0.6, 0.8, 2), rng.integers(2, size=2)
     starts = (low + (high - low - size) * own for own in (corner, 1 - corner))
     lower, upper = (shapes.frayed(rng, shapes.hide_outline(rng, (*at, *(at + size))), look.frayed) for at in starts)
-    return lower, Layer(upper, _tinted(look, np.multiply(look.leather, np.exp(rng.normal(0, 0.03)))))
+    return lower, Layer(upper, of_the_lot(rng, look))
 
 
 def folded(rng: Rng, outline: shapely.Polygon, look: Look) -> tuple[shapely.Polygon, Layer]:
@@ -34,8 +34,16 @@ def folded(rng: Rng, outline: shapely.Polygon, look: Look) -> tuple[shapely.Poly
     flap = shapes.largest(outline & shapely.Polygon(fold + 1e4 * np.array([along, way, -along])))
     mirror = np.eye(2) - 2 * np.outer(way, way)
     turned = affinity.affine_transform(flap, [*mirror.ravel(), *(fold - mirror @ fold)])
+    return shapes.largest(outline - flap.buffer(0.01)), Layer(turned, flesh_side(rng, look))
+
+
+def of_the_lot(rng: Rng, look: Look) -> Look:
+    return _tinted(look, np.multiply(look.leather, np.exp(rng.normal(0, 0.03))))
+
+
+def flesh_side(rng: Rng, look: Look) -> Look:
     flesh = _tinted(look, np.add(look.leather, max(rng.uniform(-0.1, 0.35), 0) * np.subtract(190, look.leather)))
-    return shapes.largest(outline - flap.buffer(0.01)), Layer(turned, replace(flesh, glare=0, embossing=0, nap=0.04))
+    return replace(flesh, glare=0, embossing=0, nap=0.04)
 
 
 def _tinted(look: Look, colour: np.ndarray) -> Look:

@@ -17,10 +17,12 @@ from ladi_ros.simulation.painting import curl_rim, lay, photograph
 from ladi_ros.simulation.shapes import Rng, heading
 from ladi_ros.simulation.surface import Surface, lit_surface
 from ladi_ros.simulation.table import paint_table
+from ladi_ros.simulation.wear import add_wear
 
 SIDE_PX = 128
 LEATHER, INK, TABLE, UNCLEAR = range(4)  # the last is what is too faint to see, or its fading edge
 MEDIA_SHARES = {"pigment": 0.36, "dye": 0.2, "chalk": 0.12, "dry": 0.1, "smeared": 0.08, "dab": 0.14}
+WEAR = 1.0  # far more than on a whole hide, or too few patches would show any
 TABLE_SHARES = (0.35, 0.15, 0.5)  # like the leather, pale, and any
 VISIBLE, VISIBLE_TAIL = 3.0, 1.6  # times the spread of the bare leather's own colour; the second, of a plain stroke
 # Even flawless leather varies by so much: in hue and in shade, as log colour, and in sheen, as grey levels.
@@ -42,15 +44,19 @@ def render_patch(seed: int) -> Patch:
     zoom = int(rng.choice([1, 2, 3], p=[0.87, 0.12, 0.01]))
     mm = rng.uniform(0.4, 0.8) if zoom > 1 or rng.random() < 0.7 else rng.uniform(0.8, 1.5)
     canvas, look = Canvas(SIDE_PX * zoom, SIDE_PX * zoom, Placement(mm / zoom)), any_look(rng)
-    surface, leather = lit_surface(rng, canvas, look), _leather_shape(rng, canvas, look)
+    surface, leather = lit_surface(rng, canvas, look), leather_shape(rng, canvas, look)
     image = None if leather is None else paint_table(canvas, look)[0]
     table = np.array(look.table) if image is None else np.median(image[::4, ::4].reshape(-1, 3), 0)
     if image is not None:
         _stain_rim(rng, canvas, look, leather, image)
         curl_rim(rng, canvas, look, leather, surface, image)
         _darken_holes(rng, canvas, leather, image)
+    if rng.random() < 0.06:  # a lamp's reflection, which the marks may lie in or under
+        glare = np.clip(noise(rng, surface.sheen.shape, rng.uniform(20, 90) * zoom, rng.uniform(1, 3)) + 0.3, 0, 1.5)
+        cv2.add(surface.sheen, glare**2 * rng.uniform(15, 60), surface.sheen, dtype=cv2.CV_8U)
+    add_wear(rng, canvas, replace(look, wear=WEAR * (rng.random() < 0.4)), surface)
     bare = surface.seen(look)
-    classes = _mark(rng, canvas, look, surface, bare)
+    classes = draw_marks(rng, canvas, look, surface, bare)
     if image is None:
         image = surface.seen(look)
     else:
@@ -63,7 +69,8 @@ def render_patch(seed: int) -> Patch:
     if zoom > 1:
         shares = np.array([(classes == n).reshape(SIDE_PX, zoom, -1, zoom).sum((1, 3)) for n in range(UNCLEAR + 1)])
         classes = (shares + 0.5 * (np.arange(UNCLEAR + 1) == INK)[:, None, None]).argmax(0).astype(np.uint8)
-    usual = np.median(bare[::4, ::4].reshape(-1, 3), 0)
+    # A survey takes wide glare with a sharp edge for no plain leather, and gives the colour beside it.
+    usual = np.array(look.leather) if rng.random() < 0.2 else np.median(bare[::4, ::4].reshape(-1, 3), 0)
     seen = (
         colour * np.exp(rng.normal(0, off) + rng.normal(0, off / 6, 3)) for colour, off in ((usual, 0.07), (table, 0.1))
     )
@@ -85,12 +92,12 @@ def _material_colour(rng: Rng, hue: float) -> Colour:
     return _colour(hue, saturation, 0.1 + 0.83 * rng.random() ** 1.25)
 
 
-def _ink_colour(rng: Rng, leather: Colour, table: Colour) -> Colour:
+def ink_colour(rng: Rng, leather: Colour, table: Colour) -> Colour:
     hue, saturation, value = colorsys.rgb_to_hsv(*np.array(leather[::-1]) / 255)
     choices = [
-        (0.3, _colour(rng.random(), rng.uniform(0.4, 0.95), rng.uniform(0.35, 1))),
+        (0.26, _colour(rng.random(), rng.uniform(0.4, 0.95), rng.uniform(0.35, 1))),
         (0.25, _colour(rng.random(), rng.uniform(0, 0.08), rng.uniform(0.65, 1))),  # white and silver
-        (0.18, _colour(rng.random(), rng.uniform(0, 0.4), rng.uniform(0.04, 0.25))),
+        (0.22, _colour(rng.random(), rng.uniform(0, 0.4), rng.uniform(0.04, 0.25))),
         (
             0.18,
             _colour(hue + rng.normal(0, 0.06), min(saturation + rng.uniform(0.1, 0.5), 1), value * rng.uniform(0.7, 1)),
@@ -109,13 +116,13 @@ def any_look(rng: Rng) -> Look:
     look = Look(
         leather,
         table,
-        tuple(_ink_colour(rng, leather, table) for _ in range(2)),
+        tuple(ink_colour(rng, leather, table) for _ in range(2)),
         frame=None,
         pen_mm=(1, 5),
         table_seed=int(rng.integers(2**62)),
         table_grain=rng.uniform(0.005, 0.06),
         knife_tracks=rng.uniform(0, 0.4) * (rng.random() < 0.5),
-        grid=_ink_colour(rng, leather, leather) if rng.random() < 0.16 else None,
+        grid=ink_colour(rng, leather, leather) if rng.random() < 0.16 else None,
         stains=int(rng.choice([0, 0, 1, 2])),
         shadows=rng.uniform(0, 0.45) if rng.random() < 0.8 else rng.uniform(0.45, 0.8),
         blur_px=rng.uniform(0.3, 0.9) if rng.random() < 0.85 else rng.uniform(0.9, 1.5),
@@ -124,7 +131,7 @@ def any_look(rng: Rng) -> Look:
     return with_any_finish(rng, look)
 
 
-def _lobe(rng: Rng, side: float, look: Look) -> shapely.Polygon:
+def lobe_of_hide(rng: Rng, side: float, look: Look) -> shapely.Polygon:
     """A part of a hide, whose rim crosses the patch."""
     radius, turns = side * rng.uniform(0.3, 1.5), np.linspace(0, 1, 300, endpoint=False)
     lumps = 1 + side / radius * sum(rng.uniform(0, 0.012 * span) * shapes.wander(rng, 300, span) for span in (2, 8))
@@ -151,14 +158,14 @@ def _darken_holes(rng: Rng, canvas: Canvas, leather: shapely.Geometry, table: np
         table[:] = table * (1 - rng.uniform(0, 0.9) * np.maximum(around / 255 - 0.45, 0))[..., None]
 
 
-def _leather_shape(rng: Rng, canvas: Canvas, look: Look) -> shapely.Geometry | None:
+def leather_shape(rng: Rng, canvas: Canvas, look: Look) -> shapely.Geometry | None:
     """None where leather fills the patch."""
     side, chance = canvas.size_mm[0], rng.random()
     if chance < 0.5:
         return None
     shape = shapely.box(-12, -12, side + 12, side + 12)
     if chance < 0.83:
-        lobe = _lobe(rng, side, look)
+        lobe = lobe_of_hide(rng, side, look)
         shape = shape & lobe if rng.random() < 0.6 else shape - lobe
     for _ in range(rng.integers(1, 5) if chance > 0.66 and shape.area > 100 else 0):
         centre, size = rng.uniform(0, side, 2), np.exp(rng.uniform(np.log(3), np.log(35)))
@@ -197,7 +204,7 @@ def _strokes(rng: Rng, side: float, width: float) -> list[np.ndarray]:
     return [line, start + shapes.turned(line - start, rng.uniform(0.5, 2))] if 0.33 < kind < 0.42 else [line]
 
 
-def _mark(rng: Rng, canvas: Canvas, look: Look, surface: Surface, bare: np.ndarray) -> np.ndarray:
+def draw_marks(rng: Rng, canvas: Canvas, look: Look, surface: Surface, bare: np.ndarray) -> np.ndarray:
     classes, mm = np.full(bare.shape[:2], LEATHER, np.uint8), canvas.placement.mm_per_px
     marks = []
     for _ in range(rng.choice([0, 1, 2, 3], p=[0.22, 0.38, 0.28, 0.12])):
@@ -209,7 +216,7 @@ def _mark(rng: Rng, canvas: Canvas, look: Look, surface: Surface, bare: np.ndarr
             name, width = (
                 ("sticker", 45 / 6 ** rng.random()) if rng.random() < 0.3 else (name, width + rng.uniform(1.5, 4))
             )
-        usual, colour = MEDIA[name], _ink_colour(rng, look.leather, look.table)
+        usual, colour = MEDIA[name], ink_colour(rng, look.leather, look.table)
         if name in ("dab", "dye") and colour_difference(colour, look.table) < 20:
             continue  # a ragged blot in the table's colour is a tear
         varied = {

@@ -7,11 +7,11 @@ import cv2
 import numpy as np
 from scipy import ndimage, special
 
-from ladi_ros.segmentation.network import STEP_PX, Network, Weights
+from ladi_ros.segmentation.network import STEP_PX, load_network
 from ladi_ros.species.pores import main_area
 from ladi_ros.species.surface import UM_PER_PX, disc, smooth
 
-WEIGHTS = Weights(Path(__file__).with_name("pores.onnx"), 2)
+WEIGHTS = Path(__file__).with_name("pores.npz")
 NETWORK_UM_PER_PX = 6.0
 PLANES = 3
 CLASSES = SURFACE, EDGE, CORE, HIDDEN = range(4)  # a pore is a core with its edge, which parts it from its neighbours
@@ -57,8 +57,9 @@ def planes(grey: np.ndarray) -> np.ndarray:
 def _probabilities(grey: np.ndarray) -> list[np.ndarray]:
     """Of EDGE, CORE and HIDDEN, on the working grid. A speck seldom looks like a pore from all four sides."""
     size = [STEP_PX * round(side * UM_PER_PX / NETWORK_UM_PER_PX / STEP_PX) for side in grey.shape[::-1]]
-    network, seen = Network(WEIGHTS), planes(cv2.resize(grey, size, interpolation=cv2.INTER_AREA))[None]
-    views = (np.rot90(network.logits(np.rot90(seen, turns, (2, 3)).copy()), -turns, (2, 3)) for turns in range(4))
+    network, seen = load_network(WEIGHTS), planes(cv2.resize(grey, size, interpolation=cv2.INTER_AREA))
+    seen = np.moveaxis(seen, 0, -1)[None]
+    views = (np.rot90(network.logits(np.rot90(seen, turns, (1, 2))), -turns, (2, 3)) for turns in range(4))
     probabilities = np.mean([special.softmax(logits[0], axis=0) for logits in views], axis=0)
     return [cv2.resize(plane, grey.shape[::-1]) for plane in probabilities[EDGE:]]
 

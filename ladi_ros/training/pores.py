@@ -13,7 +13,7 @@ from ladi_ros.training.fitting import Batch, fit
 from ladi_ros.training.pore_patches import SIDE_PX, Patch, render_patch
 from ladi_ros.training.unet import UNet
 
-BATCH = 12
+BATCH, BLOCK = 12, 2
 CROP_PX = 128
 
 
@@ -27,13 +27,13 @@ def batch_of(patches: Sequence[Patch], rng: np.random.Generator) -> Batch:
     planes, classes, weights = (np.array(arrays) for arrays in zip(*crops, strict=True))
     gains = rng.lognormal(0, (0.15, 0.2, 0.03), (BATCH, PLANES)).astype(np.float32)
     planes = torch.from_numpy(planes).float().numpy() * gains[..., None, None]  # numpy is slow at float16
-    return [planes], classes, weights.astype(np.float32)
+    return [np.moveaxis(planes, 1, -1)], classes, weights.astype(np.float32)
 
 
 def train(patches: Sequence[Patch], steps: int, seed: int) -> UNet:
     rng = np.random.default_rng(seed)
     torch.manual_seed(seed)
-    network = UNet(PLANES, len(CLASSES), (32, 32, 48, 64), WEIGHTS.block)
+    network = UNet(PLANES, len(CLASSES), (32, 32, 48, 64), BLOCK)
     fit(network, lambda: batch_of(patches, rng), steps)
     return network
 
@@ -43,7 +43,7 @@ def main() -> None:
     parser.add_argument("--patches", type=int, default=16_000)
     parser.add_argument("--steps", type=int, default=18_000)
     parser.add_argument("--seed", type=int, default=0)
-    parser.add_argument("--out", type=Path, default=WEIGHTS.path, help="default: the package's own weights")
+    parser.add_argument("--out", type=Path, default=WEIGHTS, help="default: the package's own weights")
     args = parser.parse_args()
     cv2.setNumThreads(0)
     torch.set_num_threads(1)

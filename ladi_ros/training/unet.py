@@ -1,13 +1,15 @@
-"""A small U-Net, made only of the layers that OpenCV 4.6 runs quickly. `segmentation.network` runs its file."""
+"""A small U-Net. `segmentation.network` runs its file."""
 
 import io
 from collections.abc import Sequence
 from itertools import pairwise
 from pathlib import Path
 
+import numpy as np
 import torch
 from torch import nn
 from torch.nn import functional
+from torch.nn.utils import fuse_conv_bn_eval
 
 from ladi_ros.files import write_whole
 
@@ -26,7 +28,7 @@ class UNet(nn.Module):
 
     def __init__(self, planes: int, classes: int, widths: Sequence[int], block: int, context: int = 0) -> None:
         super().__init__()
-        self.planes, self.block, self.context_planes = planes, block, context
+        self.block = block
         self.first = _layer(planes, widths[0], block + 2, block)
         if context:
             self.context, self.merge = nn.Conv2d(context, widths[0], 1), _layer(widths[0], widths[0])
@@ -39,26 +41,25 @@ class UNet(nn.Module):
         self.last = nn.Conv2d(widths[0], block**2 * classes, 2 * reach + 1, padding=reach)
 
     def forward(self, planes: torch.Tensor, context: torch.Tensor | None = None) -> torch.Tensor:
-        """Logits by block: for each class, a plane for each pixel of a block."""
-        values = self.first(planes)
-        levels = [values if context is None else self.merge(values + self.context(context))]
+        """From (batch, rows, columns, planes) to logits, as (batch, classes, rows, columns)."""
+        values = self.first(planes.movedim(3, 1))
+        levels = [values if context is None else self.merge(values + self.context(context.movedim(3, 1)))]
         for down, encode in zip(self.down, self.encode, strict=True):
             levels.append(encode(down(levels[-1])))
         values = self.bottom(levels.pop())
         for up, decode in zip(self.up[::-1], self.decode[::-1], strict=True):
             values = decode(levels.pop() + functional.interpolate(up(values), scale_factor=2.0))
-        return self.last(values)
-
-    def logits(self, *inputs: torch.Tensor) -> torch.Tensor:
-        """(batch, classes, rows, columns), at the input's size."""
-        return functional.pixel_shuffle(self(*inputs).float(), self.block)
+        return functional.pixel_shuffle(self.last(values).float(), self.block)
 
     def save(self, path: Path) -> None:
-        inputs = {"planes": torch.zeros(1, self.planes, 64, 64)}
-        if self.context_planes:
-            inputs["context"] = torch.zeros(1, self.context_planes, 64 // self.block, 64 // self.block)
-        content = io.BytesIO()
-        torch.onnx.export(
-            self.eval(), tuple(inputs.values()), content, input_names=list(inputs), opset_version=11, dynamo=False
-        )
+        """Each layer's kernel, as (size, size, planes, outputs), and its bias. Batch norms are folded in."""
+        arrays = {}
+        for name, layer in self.eval().named_modules():
+            if isinstance(layer, nn.Sequential):
+                layer = fuse_conv_bn_eval(layer[0], layer[1])
+            if isinstance(layer, nn.Conv2d) and name.rpartition(".")[0] not in arrays:
+                arrays[name] = layer.weight.detach().permute(2, 3, 1, 0).contiguous().numpy()
+                bias = torch.zeros(layer.out_channels) if layer.bias is None else layer.bias
+                arrays[f"{name}.bias"] = bias.detach().numpy()
+        np.savez(content := io.BytesIO(), **{name: array.astype(np.float16) for name, array in arrays.items()})
         write_whole(path, content.getvalue())

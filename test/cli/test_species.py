@@ -33,16 +33,16 @@ def test_evaluate_gives_the_three_tables_and_says_what_it_could_not_do(tmp_path,
     (tmp_path / "sheep/1.png").unlink()
     assert ladi("evaluate", tmp_path) == 0
     text = capsys.readouterr().out
-    segmentation = text.split("1. Segmentation\n")[1].split("\n\n")[0].splitlines()
+    segmentation = text.split("Segmentation\n")[1].split("\n\n")[0].splitlines()
     assert segmentation[0].split() == ["species", "zsi", "aer", "oe", "density_error"]
     assert {row.split()[0] for row in segmentation[1:] if float(row.split()[1]) >= 0.85} == set(COATS)
     for part in (
-        "2. Pore densities",
+        "Pore densities",
         "pattern features",
         "paper features",
         "Only 2 folds",
         "specimen: sheep.",
-        "4. Each",
+        "Each species",
     ):
         assert part in text
 

@@ -1,7 +1,6 @@
 """Leather that lies on leather: a second hide, or a flap that is folded over.
 
-The outline may tell by itself. The upper layer's rim is often fainter than a crease, and is known by where it runs:
-without a break, from one corner of the outline to another.
+The outline may tell by itself. Else the upper layer's rim does, which sets out from a corner of the outline.
 Places and directions are complex numbers in this folder, in millimetres.
 """
 
@@ -11,8 +10,7 @@ import numpy as np
 import shapely
 
 from ladi_ros.hide import Placement
-from ladi_ros.inspection.overlaps.contrast import Contrast
-from ladi_ros.inspection.overlaps.rims import upper_rim
+from ladi_ros.inspection.overlaps.rims import Rims, upper_rim
 from ladi_ros.inspection.overlaps.shape import Depth, corners, long_fold, waist
 
 
@@ -20,15 +18,15 @@ def find_overlap(
     outline: shapely.Polygon,
     holes: Sequence[shapely.Polygon],
     image: np.ndarray,
-    ink: Sequence[shapely.Geometry],
+    ink: Sequence[shapely.LineString],
     placement: Placement,
 ) -> np.ndarray | None:
-    """The (x, y) of a place on an overlap, if there is one. `image` is BGR uint8, and `ink` its blots and lines."""
+    """The (x, y) of a place on an overlap, if there is one. `image` is BGR uint8, and `ink` its pen lines."""
     depth = Depth(outline, holes)
     fold = long_fold(outline)
     if fold and _at_border(fold, image, placement):  # where the picture cuts a hide, it is as straight as a fold
         fold = None
-    place = waist(depth) or fold or upper_rim(corners(outline), depth, Contrast(image, ink, placement, depth))
+    place = waist(depth) or fold or upper_rim(corners(outline), Rims(image, ink, placement, depth))
     return None if place is None else np.array([place.real, place.imag])
 
 

@@ -1,98 +1,100 @@
-"""Follows lines from the outline's corners. A path gains credit along a line, and ends when that is used up."""
+"""A small network tells the rim of an upper layer from creases and ink. It looks around the outline's corners, and
+follows what it finds.
+"""
 
-from typing import NamedTuple
+from collections.abc import Sequence
+from pathlib import Path
 
+import cv2
 import numpy as np
+import shapely
 
-from ladi_ros.inspection.overlaps.contrast import KINDS, STRETCH_MM, Contrast
+from ladi_ros.hide import Placement
 from ladi_ros.inspection.overlaps.shape import Corners, Depth
+from ladi_ros.segmentation import masks
+from ladi_ros.segmentation.ink.gate import cover
+from ladi_ros.segmentation.network import load_network, window
+from ladi_ros.segmentation.scene.survey import reduce
+from ladi_ros.segmentation.tones import tones
 
-# In units of Contrast. Each pair runs from the least sure corner to the surest, which needs a less plain rim.
-PLAIN, CREDIT = (2.7, 1.9), (6.0, 18.0)
-LEAST_MEAN = (0.8, 0.2)  # of the gain beyond PLAIN in a step
-MOST_GAIN = 2.0
-LEAST_TOTAL = (12.0, 13.0)  # this pair and the next are for the ends of a fold, and for a notch
-WINDING = (2.2, 1.6)  # a path's length over its chord
-WANDERING = 0.6  # what a path that winds more must also gain, in each further step
-TURNS = np.radians([0, -7, 7, -15, 15, -27, 27, -44, 44, -66, 66])
-CLEAR_MM = 10.0  # from the table, since a curled rim is a line too; and from a path to the grain beside it
-AT_CORNER_MM, STRAIGHT_ON = 18.0, np.radians(45)
-GRAIN, TURNING = 1.5, 3.0  # how much coarse grain counts against a line, and a turn against a path
-LEAST_SURE, SHORTEST_MM = 0.25, 90.0  # for a rim from a notch, since wrinkled flanks have many small ones
-DETOUR_MM = 250.0
-PULL = 0.04  # for each millimetre to the nearest corner ahead
-PATHS, APART_MM = (3, 12), 3.0  # from each corner
-MOST_PATHS = 100  # of all corners together
-HEAD_START, PACE = 9.0, 0.35  # a path that falls behind this gain for each step ends
-
-
-class Paths(NamedTuple):
-    origin: np.ndarray  # the corner that each set out from
-    place: np.ndarray
-    heading: np.ndarray
-    look: np.ndarray  # the contrasts of late: a rim keeps its look, while a path through wrinkles takes what comes
-    grain: np.ndarray  # how much contrast lies beside it
-    credit: np.ndarray
-    total: np.ndarray
-    clear: np.ndarray  # steps
-
-    def take(self, chosen: np.ndarray) -> "Paths":
-        return Paths(*(own[chosen] for own in self))
+WEIGHTS = Path(__file__).with_name("rims.npz")
+PLANES, DETAIL_PX = 4, 15
+NETWORK_MM = 1.1  # about so large are the pixels that it sees
+CELL_PX, TILE, MARGIN = 4, 18, 3  # of those pixels; a tile and its margin are in cells
+BATCH = 8
+CLEAR_MM = 11.0  # from the table, where the outline is a rim too
+INWARDS_MM = 16.0  # from a corner to where its rim is sought
+# Log odds: from which a rim is followed, joins up and counts. Real creases seldom pass the last.
+FOLLOWED_FROM, JOINED_FROM, COUNTED_FROM, MOST_COUNTED, NO_RIM = -2.0, -1.0, 1.0, 3.0, -9.0
+AROUND, AHEAD, GAP = 3, 7, 2  # cells: that are read around a start and beyond a rim, and half of a gap in one
+ENOUGH_MM = 250.0  # of rim, times its counted odds. A sure corner halves this, and so does joining a fold's two ends
 
 
-def upper_rim(corners: Corners, depth: Depth, contrast: Contrast) -> complex | None:
-    """Where a line that set out from one corner reaches another."""
-    places, folds, sureness = corners.places, corners.folds, corners.sureness
-    both, span = np.minimum(sureness[:, None], sureness), np.abs(places[:, None] - places)
-    at_notch = np.minimum(folds[:, None], folds) < 0
-    joinable = np.where(at_notch, (both > LEAST_SURE) & (span > SHORTEST_MM), (folds[:, None] == folds) & (span > 0))
-    least, aims = np.interp(both, (0, 1), LEAST_MEAN), np.where(joinable, (1 - both) * DETOUR_MM, np.inf)
-    origin = np.flatnonzero(joinable.any(1))
-    zeros, blank, travelled = np.zeros(len(origin)), np.zeros((len(origin), KINDS)), 0.0
-    paths = Paths(origin, places[origin], corners.headings[origin], blank, blank + 1, zeros + CREDIT[1], zeros, zeros)
-    while len(paths.origin):
-        paths, travelled = _onward(paths, sureness, depth, contrast), travelled + STRETCH_MM
-        direct = travelled < DETOUR_MM + 3 * np.abs(paths.place - places[paths.origin])
-        paths = paths.take(direct & (paths.credit > 0) & (paths.total > PACE * paths.clear - HEAD_START))
-        paths = _best(paths, places, aims, sureness)
-        path, corner = np.nonzero((np.abs(paths.place[:, None] - places) < AT_CORNER_MM) & joinable[paths.origin])
-        facing = np.abs(np.angle(-paths.heading[path] / corners.headings[corner])) < STRAIGHT_ON
-        start, steps = paths.origin[path], paths.clear[path]
-        total, winding = (np.take(own, at_notch[start, corner]) for own in (LEAST_TOTAL, WINDING))
-        wandered = np.maximum(steps - winding * span[start, corner] / STRETCH_MM, 0)
-        arrived = facing & (paths.total[path] > total + least[start, corner] * steps + WANDERING * wandered)
-        if arrived.any():
-            return complex(places[corner[arrived][0]])
-    return None
+def planes(images: np.ndarray) -> np.ndarray:
+    """From BGR uint8 (pictures, rows, columns, 3): the detail in each tone, and the brightness."""
+    stacked = tones(images.reshape(-1, *images.shape[2:])).reshape(images.shape)
+    detail = stacked - np.array([cv2.blur(own, (DETAIL_PX, DETAIL_PX)) for own in stacked])
+    detail /= np.sqrt(np.abs(detail) + 0.02) / 5  # faint detail matters most
+    return np.concatenate([detail, stacked[..., :1] - 4.6], axis=-1)
 
 
-def _onward(paths: Paths, sureness: np.ndarray, depth: Depth, contrast: Contrast) -> Paths:
-    """Each path, a step on in each direction."""
-    aside = (paths.place + np.outer((1j, -1j), CLEAR_MM * paths.heading)).ravel()
-    beside = np.abs(contrast.along(aside, np.tile(paths.heading, 2))) * (depth.at(aside) > CLEAR_MM)[:, None]
-    grain = 0.8 * paths.grain + 0.2 * np.minimum(beside.reshape(2, -1, KINDS), 3 * paths.grain + 1).mean(0)
-    turn = np.tile(TURNS, len(paths.origin))
-    paths = paths._replace(grain=grain).take(np.arange(len(turn)) // len(TURNS))
-    heading = paths.heading * np.exp(1j * turn)
-    seen = contrast.along(paths.place, heading) / np.maximum(GRAIN * paths.grain, 1)
-    look = 0.8 * paths.look + seen / np.maximum(np.linalg.norm(seen, axis=1, keepdims=True), PLAIN[1])
-    plain = (seen * look).sum(1) / (np.linalg.norm(look, axis=1) + 1e-6)
-    needed, most = (np.interp(sureness[paths.origin], (0, 1), own) for own in (PLAIN, CREDIT))
-    deep = depth.at(paths.place + STRETCH_MM / 2 * heading)
-    gain = np.minimum(plain - needed, np.where(deep > CLEAR_MM, MOST_GAIN, -0.8)) - TURNING * turn**2
-    credit, place = (np.minimum(paths.credit, most) + gain) * (deep >= 0), paths.place + STRETCH_MM * heading
-    return Paths(
-        paths.origin, place, heading, look, paths.grain, credit, paths.total + gain, paths.clear + (deep > CLEAR_MM)
-    )
+def upper_rim(corners: Corners, rims: "Rims") -> complex | None:
+    """A corner from which enough of a rim sets out."""
+    starts = rims.cells(corners.places + INWARDS_MM * corners.headings)
+    odds = rims.follow(starts)
+    parts = cv2.connectedComponents(masks.grow(odds > JOINED_FROM, GAP).view(np.uint8))[1]
+    part, counted = parts[starts], odds > COUNTED_FROM
+    weights = np.minimum(odds[counted] - COUNTED_FROM, MOST_COUNTED) * rims.cell_mm
+    total = np.bincount(parts[counted], weights, parts.max() + 1)[part]
+    same = (part[:, None] == part) & (corners.folds[:, None] == corners.folds) & (corners.folds >= 0)
+    across = (same & (corners.places[:, None] != corners.places)).any(1)
+    total = total * (1 + corners.sureness) * (1 + across)
+    return complex(corners.places[total.argmax()]) if (total > ENOUGH_MM).any() else None
 
 
-def _best(paths: Paths, corners: np.ndarray, aims: np.ndarray, sureness: np.ndarray) -> Paths:
-    """A few from each origin, of which no two end at one place."""
-    paths = paths.take(np.argsort(-paths.total)[: 6 * MOST_PATHS])
-    to_go = (np.abs(paths.place[:, None] - corners) + aims[paths.origin]).min(1)
-    paths = paths.take(np.lexsort((PULL * to_go - paths.total, paths.origin)))
-    ends = (paths.place / APART_MM).round() + 1e6 * paths.origin
-    paths = paths.take(np.sort(np.unique(ends, return_index=True)[1]))
-    rank = np.arange(len(paths.origin)) - np.searchsorted(paths.origin, paths.origin)
-    paths = paths.take(rank < np.interp(sureness[paths.origin], (0, 1), PATHS))
-    return paths.take(np.argsort(-paths.total - 4 * sureness[paths.origin])[:MOST_PATHS])
+class Rims:
+    """The picture in cells, of which the network reads only those that are asked for."""
+
+    def __init__(
+        self, image: np.ndarray, ink: Sequence[shapely.LineString], placement: Placement, depth: Depth
+    ) -> None:
+        self._image, self._placement, self._depth = image, placement, depth
+        self._reduction = max(1, round(NETWORK_MM / placement.mm_per_px))
+        self._step = CELL_PX * self._reduction
+        self.cell_mm = self._step * placement.mm_per_px
+        self._shape = np.array(image.shape[:2]) // self._step + TILE
+        lines = [np.column_stack(self.cells(shapely.get_coordinates(line) @ (1, 1j))[::-1]) for line in ink]
+        self._inked = masks.grow(cv2.polylines(np.zeros(self._shape, np.uint8), lines, False, (1,)))
+
+    def follow(self, starts: tuple[np.ndarray, np.ndarray]) -> np.ndarray:
+        """For each cell, the log odds that a rim runs through it, or NaN. A pen line may join but not count."""
+        odds, wanted = np.full(self._shape, np.nan, np.float32), np.zeros(self._shape, bool)
+        wanted[starts] = True
+        wanted = masks.grow(wanted, AROUND)
+        while wanted.any():
+            self._read(wanted, odds)
+            wanted = masks.grow(odds > FOLLOWED_FROM, AHEAD) & np.isnan(odds)
+        again = odds.copy()
+        self._read(masks.grow(odds > COUNTED_FROM, GAP), again, turns=1)  # a crease seldom passes from two sides
+        return np.minimum((odds + again) / 2, np.where(self._inked, 0, np.inf))
+
+    def cells(self, places: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The rows and columns in which these places lie."""
+        pixels = self._placement.to_pixels(np.column_stack([places.real, places.imag]), len(self._image))
+        columns, rows = (pixels // self._step).clip(0, self._shape[::-1] - TILE).astype(np.int32).T
+        return rows, columns
+
+    def _read(self, wanted: np.ndarray, odds: np.ndarray, turns: int = 0) -> None:
+        corners = np.minimum(cover(wanted, TILE), self._shape[::-1] - TILE)
+        side, middles = (TILE + 2 * MARGIN) * self._step, np.indices((TILE, TILE)).T + 0.5
+        for batch in np.split(corners, range(BATCH, len(corners), BATCH))[: len(corners)]:
+            windows = (window(self._image, x, y, side) for x, y in ((batch - MARGIN) * self._step).tolist())
+            seen = np.rot90(planes(np.array([reduce(own, self._reduction) for own in windows])), turns, (1, 2))
+            plain, rim = load_network(WEIGHTS).logits(seen).swapaxes(0, 1)
+            places = self._placement.to_mm((batch[:, None, None] + middles) * self._step, len(self._image))
+            clear = self._depth.at(places @ (1, 1j)) > CLEAR_MM
+            for (left, top), own, inland in zip(batch, np.rot90(rim - plain, -turns, (1, 2)), clear, strict=True):
+                peaks = cv2.dilate(own, np.ones((CELL_PX, CELL_PX)), anchor=(0, 0))[::CELL_PX, ::CELL_PX]
+                odds[top : top + TILE, left : left + TILE] = np.where(
+                    inland, peaks[MARGIN:-MARGIN, MARGIN:-MARGIN], NO_RIM
+                )

@@ -12,7 +12,7 @@ CLASSES = BARE, INK, TABLE = range(3)
 def planes(
     images: np.ndarray, leather: np.ndarray, table: np.ndarray, mm_per_px: np.ndarray | float
 ) -> tuple[np.ndarray, np.ndarray]:
-    """A network's two inputs, as float32 (pictures, planes, rows, columns).
+    """A network's two inputs, as float32 (pictures, rows, columns, planes).
 
     `images` is BGR uint8 (pictures, rows, columns, 3). `leather` and `table` are the tones that each would show if
     bare, with a point for each of the network's blocks. A pixel is described by its contrast with the leather, how far
@@ -40,4 +40,6 @@ def planes(
     fine[:3] *= np.sqrt(3 / (np.abs(fine[:3]) + 0.033))  # faint contrast matters most
     scale = np.broadcast_to(np.log(np.reshape(mm_per_px, (-1, 1, 1)) / 0.6), length.shape)
     context = [leather[..., 0] - 4.6, leather[..., 1], leather[..., 2], *np.moveaxis(way, -1, 0), scale]
-    return np.ascontiguousarray(fine.swapaxes(0, 1)), np.stack(context, 1, dtype=np.float32)
+    return cv2.merge(list(fine.reshape(PLANES, -1, columns))).reshape(count, rows, columns, -1), np.stack(
+        context, -1, dtype=np.float32
+    )
