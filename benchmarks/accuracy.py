@@ -5,6 +5,7 @@ A seed decides the look and the hide. The recipe is taught from the sparse label
 
 import argparse
 from collections import Counter
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -19,7 +20,6 @@ from ladi_ros.inspection import Segmentation, map_hide, segment
 from ladi_ros.segmentation.recipes.teaching import teach
 from ladi_ros.simulation.hides import FULL_MM_PER_PX, FULL_SIZE, SimulatedHide, render_hide
 from ladi_ros.simulation.looks import random_look, with_any_finish
-from ladi_ros.simulation.lots import with_any_media
 from ladi_ros.simulation.marks import HABITS, KINDS
 from ladi_ros.simulation.scoring import score
 
@@ -38,8 +38,11 @@ def as_in_a_factory(seed: int) -> dict[str, Any]:
     """Any finish, ink, habit and scale, as arguments of render_hide."""
     rng = np.random.default_rng([seed, 5])
     look, mm_per_px = with_any_finish(rng, random_look(seed)), float(np.exp(rng.uniform(np.log(0.25), np.log(1.2))))
+    media = ["pigment", "chalk", "dry", "smeared"]
+    dyes = [["dye", "dab"] * all(np.less(pen, np.add(look.leather, 20))) for pen in look.pens]
+    look = replace(look, media=tuple(str(rng.choice(media + more)) for more in dyes), pen_mm=(0.7, 5))
     size = tuple((FACTORY_MM / mm_per_px).astype(int).tolist())
-    return {"size": size, "mm_per_px": mm_per_px, "look": with_any_media(rng, look), "marks": [*KINDS[2:], *HABITS]}
+    return {"size": size, "mm_per_px": mm_per_px, "look": look, "marks": [*KINDS[2:], *HABITS]}
 
 
 def read(hide: SimulatedHide, lesson: SimulatedHide, mode: str) -> Segmentation:

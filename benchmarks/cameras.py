@@ -17,6 +17,7 @@ from ladi_ros.simulation.hides import render_hide
 from ladi_ros.simulation.layers import OVERLAPS
 from ladi_ros.simulation.looks import random_look
 from ladi_ros.simulation.scoring import score
+from ladi_ros.simulation.table import RIM_SHARE
 
 RIG = simulated_calibration(size=(900, 700), mm_per_px=1.2)
 HIDES_A_CELL, OVERLAPS_A_CELL = 10, 2
@@ -33,7 +34,9 @@ def run_cell(seed: int, knock_mm: float, counts: Counter[str]) -> float:
     rng, look, reference, (seam,) = np.random.default_rng(seed), random_look(seed), Reference(RIG, None), seams_of(RIG)
     z, before, largest, stitcher = RIG.leather_thickness_mm, None, 0.0, Stitcher(RIG)
     for number in range(HIDES_A_CELL):
-        place = {"fill": rng.uniform(0.55, 0.88), "offset": tuple(rng.uniform(-0.05, 0.05, 2))}
+        fill = rng.uniform(0.55, 0.88)
+        room = (1 - fill) / 2 - 1.5 * RIM_SHARE  # a hide on the table's frame is rightly held
+        place = {"fill": fill, "offset": tuple(rng.uniform(-room, room, 2))}
         hide = render_hide(seed * HIDES_A_CELL + number, RIG.size, RIG.placement.mm_per_px, look, 8, **place)
         picture = under_lights(hide.image, rng.uniform(0.7, 1, 8) * rng.uniform(0.6, 1))
         frames = {name: expose(rng, camera, picture, z) for name, camera in RIG.cameras.items()}
@@ -46,8 +49,8 @@ def run_cell(seed: int, knock_mm: float, counts: Counter[str]) -> float:
         overhangs = not codes and score(hide_map, hide.truth).overhang_mm > 2
         counts.update({"sound hides": 1, "of them too dark": "dark" in codes, "of them held otherwise": bool(faults)})
         counts.update({"of them ready, and 2 mm beyond the rim": overhangs})
-        if faults:
-            print(f"cell {seed}, hide {number}: held:", *faults)
+        if faults or overhangs:
+            print(f"cell {seed}, hide {number}:", *faults or ["overhangs"])
         if before:
             caught = seam.check({**frames, "left": before["left"]})
             counts.update({"captures with one camera a hide behind": 1, "of them not held": not caught})

@@ -207,6 +207,7 @@ def run(
     try:
         while not signals and not _is_orphan():
             executor.spin_once(timeout_sec=0.2)
+            internals.let_callback_start(executor)
     finally:
         for number in STOP_SIGNALS:
             signal.signal(number, signal.SIG_IGN)  # Python drops its handlers on the way out

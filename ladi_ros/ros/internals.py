@@ -1,6 +1,7 @@
 """Every workaround that reaches beneath rclpy's public interface. Check each when moving to another ROS release."""
 
 import ctypes
+import time
 from concurrent.futures import ThreadPoolExecutor
 from functools import partialmethod
 from typing import Any
@@ -40,6 +41,12 @@ def reuse_freed_memory(overlaps_frames: bool) -> None:
     if not overlaps_frames:
         mallopt(M_MMAP_MAX, 0)
         mallopt(M_TRIM_THRESHOLD, 2**30)
+
+
+def let_callback_start(executor: Executor) -> None:
+    """Until a thread starts it, rclpy hands out a callback again and again, and so keeps that thread from running."""
+    if isinstance(executor, MultiThreadedExecutor):
+        time.sleep(0.0005)
 
 
 class ThreadSafeActionClient(ActionClient):

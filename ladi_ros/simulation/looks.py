@@ -38,7 +38,6 @@ class Look:
     mottling: float = 0.04
     nap: float = 0.0
     dust: float = 0.0  # specks in a square of 70 mm
-    wear: float = 0.0  # crumbs, scratches and clamp marks, in a square of 70 mm
     curl: float = 0.1  # of the rim
     frayed: float = 0.0  # mm, of the rim
     glare: float = 22.0  # grey levels at the brightest

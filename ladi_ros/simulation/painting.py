@@ -17,7 +17,6 @@ from ladi_ros.simulation.marks import Mark
 from ladi_ros.simulation.shapes import Rng
 from ladi_ros.simulation.surface import Surface, lit_surface
 from ladi_ros.simulation.table import paint_table
-from ladi_ros.simulation.wear import add_wear
 
 
 def paint(
@@ -35,7 +34,6 @@ def paint(
         cover = canvas.fill(leather)
         mask[cover > 127] = LEATHER
         surface = lit_surface(rng, canvas, look)
-        add_wear(rng, canvas, look, surface)
         for blemish in blemishes:
             inflict(rng, canvas, surface, look.leather, blemish)
         for mark in marks:

@@ -17,12 +17,10 @@ from ladi_ros.simulation.painting import curl_rim, lay, photograph
 from ladi_ros.simulation.shapes import Rng, heading
 from ladi_ros.simulation.surface import Surface, lit_surface
 from ladi_ros.simulation.table import paint_table
-from ladi_ros.simulation.wear import add_wear
 
 SIDE_PX = 128
 LEATHER, INK, TABLE, UNCLEAR = range(4)  # the last is what is too faint to see, or its fading edge
 MEDIA_SHARES = {"pigment": 0.36, "dye": 0.2, "chalk": 0.12, "dry": 0.1, "smeared": 0.08, "dab": 0.14}
-WEAR = 1.0  # far more than on a whole hide, or too few patches would show any
 TABLE_SHARES = (0.35, 0.15, 0.5)  # like the leather, pale, and any
 VISIBLE, VISIBLE_TAIL = 3.0, 1.6  # times the spread of the bare leather's own colour; the second, of a plain stroke
 # Even flawless leather varies by so much: in hue and in shade, as log colour, and in sheen, as grey levels.
@@ -51,10 +49,6 @@ def render_patch(seed: int) -> Patch:
         _stain_rim(rng, canvas, look, leather, image)
         curl_rim(rng, canvas, look, leather, surface, image)
         _darken_holes(rng, canvas, leather, image)
-    if rng.random() < 0.06:  # a lamp's reflection, which the marks may lie in or under
-        glare = np.clip(noise(rng, surface.sheen.shape, rng.uniform(20, 90) * zoom, rng.uniform(1, 3)) + 0.3, 0, 1.5)
-        cv2.add(surface.sheen, glare**2 * rng.uniform(15, 60), surface.sheen, dtype=cv2.CV_8U)
-    add_wear(rng, canvas, replace(look, wear=WEAR * (rng.random() < 0.4)), surface)
     bare = surface.seen(look)
     classes = draw_marks(rng, canvas, look, surface, bare)
     if image is None:
@@ -69,8 +63,7 @@ def render_patch(seed: int) -> Patch:
     if zoom > 1:
         shares = np.array([(classes == n).reshape(SIDE_PX, zoom, -1, zoom).sum((1, 3)) for n in range(UNCLEAR + 1)])
         classes = (shares + 0.5 * (np.arange(UNCLEAR + 1) == INK)[:, None, None]).argmax(0).astype(np.uint8)
-    # A survey takes wide glare with a sharp edge for no plain leather, and gives the colour beside it.
-    usual = np.array(look.leather) if rng.random() < 0.2 else np.median(bare[::4, ::4].reshape(-1, 3), 0)
+    usual = np.median(bare[::4, ::4].reshape(-1, 3), 0)
     seen = (
         colour * np.exp(rng.normal(0, off) + rng.normal(0, off / 6, 3)) for colour, off in ((usual, 0.07), (table, 0.1))
     )
@@ -92,12 +85,12 @@ def _material_colour(rng: Rng, hue: float) -> Colour:
     return _colour(hue, saturation, 0.1 + 0.83 * rng.random() ** 1.25)
 
 
-def ink_colour(rng: Rng, leather: Colour, table: Colour) -> Colour:
+def _ink_colour(rng: Rng, leather: Colour, table: Colour) -> Colour:
     hue, saturation, value = colorsys.rgb_to_hsv(*np.array(leather[::-1]) / 255)
     choices = [
-        (0.26, _colour(rng.random(), rng.uniform(0.4, 0.95), rng.uniform(0.35, 1))),
+        (0.3, _colour(rng.random(), rng.uniform(0.4, 0.95), rng.uniform(0.35, 1))),
         (0.25, _colour(rng.random(), rng.uniform(0, 0.08), rng.uniform(0.65, 1))),  # white and silver
-        (0.22, _colour(rng.random(), rng.uniform(0, 0.4), rng.uniform(0.04, 0.25))),
+        (0.18, _colour(rng.random(), rng.uniform(0, 0.4), rng.uniform(0.04, 0.25))),
         (
             0.18,
             _colour(hue + rng.normal(0, 0.06), min(saturation + rng.uniform(0.1, 0.5), 1), value * rng.uniform(0.7, 1)),
@@ -116,13 +109,13 @@ def any_look(rng: Rng) -> Look:
     look = Look(
         leather,
         table,
-        tuple(ink_colour(rng, leather, table) for _ in range(2)),
+        tuple(_ink_colour(rng, leather, table) for _ in range(2)),
         frame=None,
         pen_mm=(1, 5),
         table_seed=int(rng.integers(2**62)),
         table_grain=rng.uniform(0.005, 0.06),
         knife_tracks=rng.uniform(0, 0.4) * (rng.random() < 0.5),
-        grid=ink_colour(rng, leather, leather) if rng.random() < 0.16 else None,
+        grid=_ink_colour(rng, leather, leather) if rng.random() < 0.16 else None,
         stains=int(rng.choice([0, 0, 1, 2])),
         shadows=rng.uniform(0, 0.45) if rng.random() < 0.8 else rng.uniform(0.45, 0.8),
         blur_px=rng.uniform(0.3, 0.9) if rng.random() < 0.85 else rng.uniform(0.9, 1.5),
@@ -216,7 +209,7 @@ def draw_marks(rng: Rng, canvas: Canvas, look: Look, surface: Surface, bare: np.
             name, width = (
                 ("sticker", 45 / 6 ** rng.random()) if rng.random() < 0.3 else (name, width + rng.uniform(1.5, 4))
             )
-        usual, colour = MEDIA[name], ink_colour(rng, look.leather, look.table)
+        usual, colour = MEDIA[name], _ink_colour(rng, look.leather, look.table)
         if name in ("dab", "dye") and colour_difference(colour, look.table) < 20:
             continue  # a ragged blot in the table's colour is a tear
         varied = {

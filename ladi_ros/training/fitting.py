@@ -12,29 +12,23 @@ from ladi_ros.training.unet import UNet
 # The network's inputs, each (batch, rows, columns, planes) float32. Then each pixel's class as whole numbers, and its
 # weight in the loss as float32, both (batch, rows, columns).
 Batch = tuple[Sequence[np.ndarray], np.ndarray, np.ndarray]
-RATE, WARM_UP_STEPS, REPORT_STEPS = 4e-3, 60, 250
-SQUARE_PX = 8
+WARM_UP_STEPS, REPORT_STEPS = 60, 250
 
 
 def _as_matrix(kernel: torch.Tensor) -> torch.Tensor:
     return kernel.permute(0, 2, 3, 1).reshape(len(kernel), -1)
 
 
-def fit(
-    network: UNet, next_batch: Callable[[], Batch], steps: int, tell: Callable[[np.ndarray], None] | None = None
-) -> None:
-    """Weighted cross-entropy, with a rate that rises and falls once. Seed torch before making the network.
-
-    After each batch, `tell` gets the mean loss in the worst square of each of its pictures.
-    """
+def fit(network: UNet, next_batch: Callable[[], Batch], steps: int, rate: float = 4e-3) -> None:
+    """Weighted cross-entropy, with a rate that rises and falls once. Seed torch before making the network."""
     network.to(memory_format=torch.channels_last).train()
     # Muon learns about twice as fast here as Adam, but takes only matrices: it gets views of the inner kernels.
     kernels = [weights for weights in network.parameters() if weights.ndim == 4][1:-1]
     matrices = [_as_matrix(kernel.detach()) for kernel in kernels]
     others = [weights for weights in network.parameters() if not any(weights is kernel for kernel in kernels)]
     optimisers = (
-        torch.optim.Muon(matrices, RATE, weight_decay=0.03, adjust_lr_fn="match_rms_adamw"),
-        torch.optim.AdamW(others, RATE, weight_decay=0.0, fused=True),
+        torch.optim.Muon(matrices, rate, weight_decay=0.03, adjust_lr_fn="match_rms_adamw"),
+        torch.optim.AdamW(others, rate, weight_decay=0.0, fused=True),
     )
     quick = torch.cpu._is_avx512_bf16_supported()  # elsewhere bfloat16 is emulated, and slower than float32
     start, total = time.monotonic(), 0.0
@@ -44,17 +38,14 @@ def fit(
         with torch.autocast("cpu", torch.bfloat16, enabled=quick):
             logits = network(*tensors).contiguous()
         losses = functional.cross_entropy(logits, torch.from_numpy(classes).long(), reduction="none")
-        losses = losses * torch.from_numpy(weights)
-        loss = losses.mean()
-        if tell:
-            tell(functional.avg_pool2d(losses.detach(), SQUARE_PX).amax((1, 2)).numpy())
+        loss = (losses * torch.from_numpy(weights)).mean()
         network.zero_grad()
         loss.backward()
         torch.nn.utils.clip_grad_norm_(network.parameters(), 1.0)
         for matrix, kernel in zip(matrices, kernels, strict=True):
             matrix.grad = _as_matrix(kernel.grad)
         for optimiser in optimisers:
-            optimiser.param_groups[0]["lr"] = RATE * min(step / WARM_UP_STEPS, 1, 1.4 * (1.001 - step / steps))
+            optimiser.param_groups[0]["lr"] = rate * min(step / WARM_UP_STEPS, 1, 1.4 * (1.001 - step / steps))
             optimiser.step()
         total += loss.item()
         if step % REPORT_STEPS == 0:

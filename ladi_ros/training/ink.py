@@ -1,36 +1,29 @@
-"""Trains the ink model, its gate and the judge of blots on simulated leather: `python -m ladi_ros.training.ink`."""
+"""Trains the ink model and its gate on simulated patches: `python -m ladi_ros.training.ink`."""
 
 import argparse
 from collections.abc import Sequence
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import replace
-from functools import partial
-from itertools import chain
 from pathlib import Path
 
 import cv2
 import numpy as np
 import torch
 
-from ladi_ros.segmentation.ink.belief import JUDGE
 from ladi_ros.segmentation.ink.models import CELL_PX, GATE, MODEL
 from ladi_ros.segmentation.ink.planes import CLASSES, CONTEXT_PLANES, PLANES, planes
 from ladi_ros.segmentation.scene.survey import reduce
 from ladi_ros.segmentation.tones import tones
-from ladi_ros.simulation.lots import any_hide
 from ladi_ros.simulation.patches import INK, SIDE_PX, TABLE, UNCLEAR, Patch, render_patch
 from ladi_ros.training.fitting import Batch, fit
-from ladi_ros.training.judge import examples_from, train_judge
 from ladi_ros.training.unet import UNet
 
 BATCH, GATE_BATCH = 16, 48
 WIDTHS, GATE_WIDTHS = (32, 48, 64), (10, 20, 32)
 BLOCK, GATE_BLOCK = 4, 2
 NARROW = 0.15  # of the steps, since plain ink and rims are read in windows half as wide
-DIMMED = 0.15  # of the patches
 MIRRORED = 0.3  # of the gate's steps
 RIM_WEIGHT = 2
-EASY, HARD = 0.3, 1.5  # losses; a patch is drawn in proportion to its own, within these
 FULL_WEIGHT_PX, MOST_WEIGHT = 700, 4  # a mark or hole smaller than this counts for more, as it is as costly to lose
 
 
@@ -66,7 +59,6 @@ def varied(rng: np.random.Generator, patch: Patch) -> Patch:
     image, classes = (cv2.flip(array, flip) if flip < 2 else array for array in arrays)
     order = rng.permutation(3) if rng.random() < 0.3 else np.arange(3)
     gains = np.exp(rng.normal(-0.04, 0.12) + rng.normal(0, 0.04, 3))
-    gains *= rng.uniform(0.45, 0.9) if rng.random() < DIMMED else 1
     mixing = np.diag(np.minimum(gains, 245 / np.maximum(patch.leather, patch.table)))[order]
     leather, table = (mixing @ colour for colour in (patch.leather, patch.table))
     return replace(patch, image=cv2.transform(image, mixing), classes=classes, leather=leather, table=table)
@@ -94,64 +86,46 @@ def batch_of(patches: Sequence[Patch], block: int) -> Batch:
     return planes(images, leather, table, scales), truth[..., 0], truth[..., 1].astype(np.float32)
 
 
-class Patches:
-    """Most are soon read rightly, so those that were misread are drawn more often."""
-
-    def __init__(self, patches: Sequence[Patch], rng: np.random.Generator) -> None:
-        self._patches, self._rng = patches, rng
-        self._losses, self._last = np.full(len(patches), HARD), np.empty(0, int)
-
-    def draw(self, count: int) -> list[Patch]:
-        self._last = self._rng.choice(len(self._patches), count, p=self._losses / self._losses.sum())
-        return [varied(self._rng, self._patches[index]) for index in self._last]
-
-    def tell(self, losses: np.ndarray) -> None:
-        self._losses[self._last] = (self._losses[self._last] + losses.clip(EASY, HARD)) / 2
+def drawn(rng: np.random.Generator, patches: Sequence[Patch], count: int) -> list[Patch]:
+    return [varied(rng, patches[index]) for index in rng.integers(len(patches), size=count)]
 
 
-def train_model(rendered: Sequence[Patch], steps: int, seed: int, folder: Path) -> None:
+def train_model(patches: Sequence[Patch], steps: int, rng: np.random.Generator) -> UNet:
     def next_batch() -> Batch:
         if rng.random() < NARROW:
-            return batch_of([narrowed(rng, patch) for patch in patches.draw(3 * BATCH)], BLOCK)
-        return batch_of(patches.draw(BATCH), BLOCK)
+            return batch_of([narrowed(rng, patch) for patch in drawn(rng, patches, 3 * BATCH)], BLOCK)
+        return batch_of(drawn(rng, patches, BATCH), BLOCK)
 
-    patches = Patches(rendered, rng := np.random.default_rng(seed))
-    torch.manual_seed(seed)
-    fit(network := UNet(PLANES, len(CLASSES), WIDTHS, BLOCK, CONTEXT_PLANES), next_batch, steps, patches.tell)
-    network.save(folder / MODEL.name)
+    fit(network := UNet(PLANES, len(CLASSES), WIDTHS, BLOCK, CONTEXT_PLANES), next_batch, steps)
+    return network
 
 
-def train_gate(rendered: Sequence[Patch], steps: int, seed: int, folder: Path) -> None:
+def train_gate(cells: Sequence[Patch], steps: int, rng: np.random.Generator) -> UNet:
     def next_batch() -> Batch:
         if rng.random() < MIRRORED:
-            return batch_of([mirrored(patch) for patch in cells.draw(GATE_BATCH // 3)], GATE_BLOCK)
-        return batch_of(cells.draw(GATE_BATCH), GATE_BLOCK)
+            return batch_of([mirrored(patch) for patch in drawn(rng, cells, GATE_BATCH // 3)], GATE_BLOCK)
+        return batch_of(drawn(rng, cells, GATE_BATCH), GATE_BLOCK)
 
-    cells = Patches(rendered, rng := np.random.default_rng(seed))
-    torch.manual_seed(seed)
     fit(network := UNet(PLANES, len(CLASSES), GATE_WIDTHS, GATE_BLOCK, CONTEXT_PLANES), next_batch, steps)
-    network.save(folder / GATE.name)
+    return network
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--patches", type=int, default=26_000)
     parser.add_argument("--steps", type=int, default=42_000)
-    parser.add_argument("--hides", type=int, default=700)
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--out", type=Path, default=MODEL.parent, help="a folder; default: the package's own")
     args = parser.parse_args()
     cv2.setNumThreads(0)
     torch.set_num_threads(1)
     seeds = range(args.seed * args.patches, (args.seed + 1) * args.patches)
-    with ProcessPoolExecutor() as pool, ProcessPoolExecutor(1) as beside:
+    with ProcessPoolExecutor() as pool:
         patches, cells = zip(*pool.map(for_both, seeds, chunksize=100), strict=True)
-        gate = beside.submit(train_gate, cells, args.steps // 3, args.seed, args.out)
-        hides = beside.map(any_hide, range(args.seed * args.hides, (args.seed + 1) * args.hides))
-        train_model(patches, args.steps, args.seed, args.out)
-        gate.result()
-        examples = list(chain(*pool.map(partial(examples_from, folder=args.out), hides)))
-    train_judge(examples, args.seed, args.out / JUDGE.name)
+    rng = np.random.default_rng(args.seed)
+    torch.manual_seed(args.seed)
+    train_gate(cells, args.steps // 3, rng).save(args.out / GATE.name)
+    train_model(patches, args.steps, rng).save(args.out / MODEL.name)
 
 
 if __name__ == "__main__":

@@ -9,7 +9,6 @@ import shapely
 
 from ladi_ros.hide import FIRST_PEN
 from ladi_ros.inspection import inspect, segment
-from ladi_ros.segmentation.ink.belief import JUDGE
 from ladi_ros.segmentation.ink.models import GATE, MODEL
 from ladi_ros.segmentation.recipes.teaching import teach
 from ladi_ros.simulation.hides import render_hide
@@ -79,7 +78,7 @@ def test_a_recipe_on_plain_colours_gives_up_ink_that_it_was_not_taught():
 
 
 def test_the_weights_are_small():
-    assert sum(path.stat().st_size for path in (MODEL, GATE, JUDGE)) < 1_000_000
+    assert MODEL.stat().st_size + GATE.stat().st_size < 1_000_000
 
 
 @pytest.mark.parametrize("seed", range(3))

@@ -1,14 +1,22 @@
-"""Which blots of ink are believed. A small network, the judge, weighs their traits."""
+"""Which blots of ink are believed: a plain one alone, and a faint one for the company that it keeps."""
 
-from functools import cache
-from pathlib import Path
+from dataclasses import dataclass
 
 import numpy as np
 
-from ladi_ros.segmentation.ink.traits import Blots, Candidates, traits
+from ladi_ros.segmentation.ink.blots import blots, company, mean_by, sum_by
+from ladi_ros.segmentation.ink.clutter import discount
+from ladi_ros.segmentation.tones import SAME_INK, dot, norm
 
-JUDGE = Path(__file__).with_name("judge.npz")
 INK_FROM = -1.9  # the log odds from which a pixel is ink
+WEIGHT_FROM = 1.2  # a blot's weight is its area, times its log odds beyond this
+FAINT_MM2 = 1.0  # a lighter ring of dots is dust
+SURE_MM2 = 9.0  # the weight that a blot needs, after the discount for clutter
+PLAIN_ODDS, PLAIN_CONTRAST = 3.0, 25.0  # a plain blot has a pixel with both; the second in grey levels
+PLAIN_MM2 = 20.0  # the weight that a plain blot needs on any hide
+DOT_GAP_MM, STROKE_GAP_MM = 30.0, 10.0  # a dotted ring and a stroke go on across such gaps
+SMALLEST_RING_MM, RING_GAP_MM, FEWEST_DOTS = 8.0, 8.0, 6  # the first is a radius
+LARGEST_DOT_MM2 = 60.0
 
 
 def log_odds(likelihood: np.ndarray) -> np.ndarray:
@@ -17,21 +25,69 @@ def log_odds(likelihood: np.ndarray) -> np.ndarray:
     return np.log(share / (256 - share))
 
 
-def believed(ink: Candidates) -> np.ndarray:
+@dataclass(frozen=True)
+class Candidates:
+    """A row for each pixel that may be ink."""
+
+    rows: np.ndarray
+    columns: np.ndarray
+    odds: np.ndarray  # the ink model's, as a logarithm
+    hue: np.ndarray  # from 0 to 2: how clearly it has one that neither sheen nor shade explains
+    pen: np.ndarray  # from 0 to 1: its opacity, if it has the colour of a known pen
+    change: np.ndarray  # (n, 3): its contrast with the leather, brightness first
+
+
+def believed(ink: Candidates, mm_per_px: float, hide_m2: float) -> np.ndarray:
     """For each pixel, whether its blot is."""
-    if not len(ink.rows):
-        return np.zeros(0, bool)
-    found = Blots(ink)
-    return (verdicts(np.column_stack([values for _, values in traits(found)])) > 0)[found.number]
+
+    def near(chosen: np.ndarray, gap_mm: float) -> np.ndarray:
+        return company(ink.rows[chosen], ink.columns[chosen], mm_per_px, gap_mm)
+
+    odds, blot = ink.odds + np.maximum(ink.hue, ink.pen), blots(ink.rows, ink.columns)
+    colour = np.column_stack([sum_by(blot, axis) for axis in ink.change.T])
+    kind = (colour[:, 0] > 0) + 2 * (mean_by(blot, ink.hue) > 0.5)  # pale or dark, and grey or coloured
+    pixel_weight = np.maximum(odds - WEIGHT_FROM, 0) * mm_per_px**2
+    weight = sum_by(blot, pixel_weight)
+    plain = sum_by(blot, (ink.odds > PLAIN_ODDS) & (norm(ink.change) > PLAIN_CONTRAST)) > 0
+    kept = weight >= SURE_MM2 * discount(blot, kind, ink.odds, ink.pen, mm_per_px, hide_m2)
+    kept |= plain & (weight >= PLAIN_MM2)
+
+    # Faint lines that make a ring.
+    place = (ink.columns + 1j * ink.rows) * mm_per_px
+    kept[~kept] = _in_a_ring(near(~kept, RING_GAP_MM), place[~kept])
+
+    # Dots that make a ring, or a row in which most are plain.
+    share, likely = 1 / np.bincount(blot)[blot], sum_by(blot, odds > 0) > 0
+    dots = likely & (mm_per_px**2 < LARGEST_DOT_MM2 * share)
+    row = near(dots, DOT_GAP_MM)
+    count = sum_by(row, share[dots])
+    mostly_plain = sum_by(row, (share * (kept | plain))[dots]) > np.maximum(count, FEWEST_DOTS - 1) / 2
+    enough = (count > FEWEST_DOTS - 0.5) & (sum_by(row, pixel_weight[dots]) >= FAINT_MM2)
+    kept[dots] |= mostly_plain | enough & _in_a_ring(row, place[dots])
+
+    # What continues a believed stroke, in its colour.
+    likely |= kept
+    stroke = near(likely, STROKE_GAP_MM)
+    sure = np.column_stack([sum_by(stroke, (axis * kept)[likely]) for axis in ink.change.T])
+    kept[likely] |= dot(sure, colour[likely]) > SAME_INK * norm(sure) * norm(colour[likely])
+    return sum_by(blot, kept) > 0
 
 
-def verdicts(features: np.ndarray) -> np.ndarray:
-    """Log odds, in which a lost mark already counts for more than a false zone."""
-    first, bias, second, last_bias = _judge()
-    return np.tanh(features @ first + bias) @ second + last_bias
+def _in_a_ring(part: np.ndarray, place: np.ndarray) -> np.ndarray:
+    """Ink may be as faint as a crease or a speck, but those do not lie in circles. Places are complex, in mm."""
 
+    def mean(values: np.ndarray) -> np.ndarray:
+        return mean_by(part, values.real) + 1j * mean_by(part, values.imag)
 
-@cache
-def _judge() -> list[np.ndarray]:
-    with np.load(JUDGE) as stored:
-        return list(stored.values())
+    def ovalness(way: np.ndarray) -> np.ndarray:
+        return mean(way**2) / (mean_by(part, np.abs(way) ** 2) + 1e-6)
+
+    way = place - mean(place)
+    oval, skew = ovalness(way), mean(way * np.abs(way) ** 2) / (mean_by(part, np.abs(way) ** 2) + 1e-6)
+    way -= (skew - oval * skew.conj()) / (1.001 - np.abs(oval) ** 2)  # from the centre of the circle that fits best
+    oval = ovalness(way)
+    way -= oval / 2 * way.conj()  # as if it were round
+    length = np.abs(way) + 1e-9
+    radius = mean_by(part, length)
+    even = (np.abs(mean(way / length)) < 0.55) & (np.abs(oval) < 0.55)
+    return even & (radius > SMALLEST_RING_MM) & (mean_by(part, np.abs(length - radius)) < 0.12 * radius)

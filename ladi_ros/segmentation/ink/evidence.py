@@ -1,14 +1,13 @@
 """The ink model's answer for each pixel: bare leather, ink or table."""
 
 from dataclasses import dataclass, replace
-from pathlib import Path
 
 import cv2
 import numpy as np
 
 from ladi_ros.segmentation import masks
 from ladi_ros.segmentation.ink.gate import cover, glance
-from ladi_ros.segmentation.ink.models import CELL_PX, GATE, MODEL, Reader
+from ladi_ros.segmentation.ink.models import CELL_PX, MODEL, Reader
 from ladi_ros.segmentation.scene.survey import Survey
 
 SENSITIVITY = 0.5
@@ -28,12 +27,11 @@ class Evidence:
     table: np.ndarray
 
 
-def find_evidence(scene: Survey, sensitivity: float = SENSITIVITY, folder: Path = MODEL.parent) -> Evidence:
-    """`folder` has the weights."""
+def find_evidence(scene: Survey, sensitivity: float = SENSITIVITY) -> Evidence:
     eagerness = SENSITIVITY_RANGE * (sensitivity - SENSITIVITY)
-    cells, shape = glance(scene, eagerness, folder / GATE.name), scene.image.shape[:2]
+    cells, shape = glance(scene, eagerness), scene.image.shape[:2]
     found = Evidence(np.zeros(shape, np.uint8), masks.enlarged(cells.table * np.uint8(255), CELL_PX, shape))
-    reader = Reader(folder / MODEL.name, scene, scene.image, 1, eagerness)
+    reader = Reader(MODEL, scene, scene.image, 1, eagerness)
     unread = ~(cells.table | _read(reader, cells.plain, NARROW, found))
     # Where the gate was sure of ink and the narrow window is not, a wide one looks again.
     unsure = cells.ink & (cv2.dilate(_peaks(found.ink, cells.ink), np.ones((7, 7))) < SETTLED_FROM)

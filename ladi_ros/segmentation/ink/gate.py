@@ -1,7 +1,6 @@
 """Where the ink model must look. A small network glances at the picture in cells, and most cells are plainly bare."""
 
 from dataclasses import dataclass
-from pathlib import Path
 
 import numpy as np
 
@@ -23,12 +22,12 @@ class Cells:
     ink: np.ndarray  # surely
 
 
-def glance(scene: Survey, eagerness: float, weights: Path = GATE) -> Cells:
+def glance(scene: Survey, eagerness: float) -> Cells:
     """`eagerness` is added to the log odds of ink."""
     cells = scene.cells if scene.cell_px == CELL_PX else reduce(scene.image, CELL_PX)
     near = scene.near_hide(cells.shape)
     ink, table = np.zeros(near.shape, np.uint8), np.full(near.shape, 255, np.uint8)
-    Reader(weights, scene, cells, CELL_PX, eagerness).read(cover(near.copy(), TILE), TILE, TILE_MARGIN, ink, table)
+    Reader(GATE, scene, cells, CELL_PX, eagerness).read(cover(near.copy(), TILE), TILE, TILE_MARGIN, ink, table)
     either = (ink.astype(np.uint16) + table) * near
     bare_table = masks.shrink((table > SURE_FROM) | ~near)
     plain = masks.grow(either > SURE_FROM) & ~bare_table

@@ -7,7 +7,7 @@ import numpy as np
 
 from ladi_ros.hide import LEATHER, SMALLEST_HOLE_MM2
 from ladi_ros.segmentation import masks
-from ladi_ros.segmentation.ink.belief import INK_FROM
+from ladi_ros.segmentation.ink.belief import INK_FROM, WEIGHT_FROM
 from ladi_ros.segmentation.ink.blots import blots, company, mean_by
 from ladi_ros.segmentation.ink.evidence import Evidence
 from ladi_ros.segmentation.scene.survey import Survey
@@ -15,7 +15,6 @@ from ladi_ros.segmentation.tones import SAME_INK, likeness, norm
 
 WIDEST_PEN_MM, WIDEST_STICKER_MM = 15.0, 40.0
 ALONE_MM = 12.0  # a pen that skips leaves smaller gaps
-LIKELY_ODDS = 1.2
 LONGEST_MM = 25.0  # a longer one may be a line that cuts something off
 
 
@@ -54,7 +53,7 @@ def torn_edges(
     or that has no other ink near it.
     """
     torn = odds > INK_FROM
-    rows, columns, sure = rows[torn], columns[torn], odds[torn] > LIKELY_ODDS
+    rows, columns, sure = rows[torn], columns[torn], odds[torn] > WEIGHT_FROM
     blot, alone = blots(rows, columns), np.zeros(len(rows))
     near = company(rows[sure], columns[sure], scene.mm_per_px, ALONE_MM)
     alone[sure] = np.bincount(blot[sure])[blot[sure]] > 0.8 * np.bincount(near)[near]
