@@ -61,10 +61,12 @@ def run_cell(seed: int, knock_mm: float, counts: Counter[str]) -> float:
         camera = knocked(RIG.cameras[name], (knock_mm * np.cos(way), knock_mm * np.sin(way)))
     else:  # a roll that moves the ends of the view so far
         camera = knocked(RIG.cameras[name], (0, 0), np.degrees(knock_mm / 420))
-    at_rest, drifts = drifts, reference.check({**frames, name: expose(rng, camera, picture, z)})
+    frames[name] = expose(rng, camera, picture, z)
+    at_rest, drifts = drifts, reference.check(frames)
     named = [drift.camera for drift in drifts if drift.moved] == [name]
     blind = not named and all(drift.warning for drift in at_rest)
     counts.update({"knocks": 1, "of them missed or misnamed": not named, "of those, after a warning": blind})
+    counts.update({"of those, not held at the seam either": not named and not seam.check(frames)})
     print(f"cell {seed}, {name} knocked by {knock_mm:.1f} mm:", *(drift for drift in drifts if drift.moved), flush=True)
     return largest
 

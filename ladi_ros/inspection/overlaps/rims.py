@@ -27,7 +27,8 @@ INWARDS_MM = 16.0  # from a corner to where its rim is sought
 # Log odds: from which a rim is followed, joins up and counts. Real creases seldom pass the last.
 FOLLOWED_FROM, JOINED_FROM, COUNTED_FROM, MOST_COUNTED, NO_RIM = -2.0, -1.0, 1.0, 3.0, -9.0
 AROUND, AHEAD, GAP = 3, 7, 2  # cells: that are read around a start and beyond a rim, and half of a gap in one
-ENOUGH_MM = 250.0  # of rim, times its counted odds. A sure corner halves this, and so does joining a fold's two ends
+ENOUGH_MM = 250.0  # of rim, times its counted odds. From a sure corner it counts twice
+ACROSS_A_FOLD = 6  # times, for a rim that joins both ends of a fold
 
 
 def planes(images: np.ndarray) -> np.ndarray:
@@ -43,12 +44,13 @@ def upper_rim(corners: Corners, rims: "Rims") -> complex | None:
     starts = rims.cells(corners.places + INWARDS_MM * corners.headings)
     odds = rims.follow(starts)
     parts = cv2.connectedComponents(masks.grow(odds > JOINED_FROM, GAP).view(np.uint8))[1]
-    part, counted = parts[starts], odds > COUNTED_FROM
+    counted = odds > COUNTED_FROM
     weights = np.minimum(odds[counted] - COUNTED_FROM, MOST_COUNTED) * rims.cell_mm
-    total = np.bincount(parts[counted], weights, parts.max() + 1)[part]
-    same = (part[:, None] == part) & (corners.folds[:, None] == corners.folds) & (corners.folds >= 0)
+    totals = np.bincount(parts[counted], weights, parts.max() + 1).astype(np.float32)
+    total = cv2.dilate(totals[parts], np.ones((2 * AROUND + 1,) * 2))[starts]  # of the largest rim near each
+    same = (total[:, None] == total) & (corners.folds[:, None] == corners.folds) & (corners.folds >= 0)
     across = (same & (corners.places[:, None] != corners.places)).any(1)
-    total = total * (1 + corners.sureness) * (1 + across)
+    total = total * (1 + corners.sureness) * np.where(across, ACROSS_A_FOLD, 1)
     return complex(corners.places[total.argmax()]) if (total > ENOUGH_MM).any() else None
 
 

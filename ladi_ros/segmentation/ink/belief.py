@@ -63,14 +63,19 @@ def believed(ink: Candidates, mm_per_px: float, hide_m2: float) -> np.ndarray:
     count = sum_by(row, share[dots])
     mostly_plain = sum_by(row, (share * (kept | plain))[dots]) > np.maximum(count, FEWEST_DOTS - 1) / 2
     enough = (count > FEWEST_DOTS - 0.5) & (sum_by(row, pixel_weight[dots]) >= FAINT_MM2)
-    kept[dots] |= mostly_plain | enough & _in_a_ring(row, place[dots])
+    alike = plain[dots] | _like_the_rest(row, ink.change[dots], colour[dots], (kept | plain)[dots])
+    kept[dots] |= mostly_plain & alike | enough & _in_a_ring(row, place[dots])
 
     # What continues a believed stroke, in its colour.
     likely |= kept
-    stroke = near(likely, STROKE_GAP_MM)
-    sure = np.column_stack([sum_by(stroke, (axis * kept)[likely]) for axis in ink.change.T])
-    kept[likely] |= dot(sure, colour[likely]) > SAME_INK * norm(sure) * norm(colour[likely])
+    kept[likely] |= _like_the_rest(near(likely, STROKE_GAP_MM), ink.change[likely], colour[likely], kept[likely])
     return sum_by(blot, kept) > 0
+
+
+def _like_the_rest(part: np.ndarray, change: np.ndarray, colour: np.ndarray, sure: np.ndarray) -> np.ndarray:
+    """Whether each pixel's blot has the colour of the sure ink in its part."""
+    rest = np.column_stack([sum_by(part, axis * sure) for axis in change.T])
+    return dot(rest, colour) > SAME_INK * norm(rest) * norm(colour)
 
 
 def _in_a_ring(part: np.ndarray, place: np.ndarray) -> np.ndarray:

@@ -40,6 +40,5 @@ def planes(
     fine[:3] *= np.sqrt(3 / (np.abs(fine[:3]) + 0.033))  # faint contrast matters most
     scale = np.broadcast_to(np.log(np.reshape(mm_per_px, (-1, 1, 1)) / 0.6), length.shape)
     context = [leather[..., 0] - 4.6, leather[..., 1], leather[..., 2], *np.moveaxis(way, -1, 0), scale]
-    return cv2.merge(list(fine.reshape(PLANES, -1, columns))).reshape(count, rows, columns, -1), np.stack(
-        context, -1, dtype=np.float32
-    )
+    merged = cv2.merge(list(fine.reshape(PLANES, -1, columns)))
+    return merged.reshape(count, rows, columns, PLANES), np.stack(context, -1, dtype=np.float32)
