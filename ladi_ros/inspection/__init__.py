@@ -60,7 +60,7 @@ def map_hide(
     zones = read_zones(ink, outline, holes, margin_mm, placement.mm_per_px)
     reasons = [*segmentation.reasons, *holds.outline_doubts(outline, image, placement)]
     reasons += holds.scale_doubts(outline.area, placement, limits)
-    if (place := find_overlap(outline, holes, image, [piece.line for piece in ink.pieces], placement)) is not None:
+    if (place := find_overlap(outline, holes, image, placement)) is not None:
         reasons.append(holds.reason("overlap", place))
     if ink.too_much:
         reasons.append(holds.reason("cluttered"))

@@ -42,6 +42,17 @@ def test_an_overlap_is_named_although_the_picture_cuts_it_and_a_cut_alone_is_non
         assert codes(replace(hide, image=hide.image[:, :700])) == expected
 
 
+@pytest.mark.parametrize("seed", [525, 541])
+def test_a_faint_rim_holds_two_hides_whose_outline_does_not_tell(seed):
+    hide = render_hide(seed, (900, 700), 1.2, "random", 4, overlap="hide")
+    hide_map, _ = inspect(hide.image, hide.placement)
+    assert waist(Depth(hide_map.outline, [])) is None and [reason.code for reason in hide_map.reasons] == ["overlap"]
+
+
+def test_marks_beside_the_upper_rim_do_not_hide_it():
+    assert "overlap" in codes(render_hide(5, (900, 750), 1.0, marks=14, holes=0, overlap="hide"))
+
+
 def discs(apart):
     return shapely.Point(0, 0).buffer(200, 64) | shapely.Point(apart, 0).buffer(200, 64)
 
@@ -73,7 +84,7 @@ def test_one_long_straight_edge_is_a_fold(kept, found):
 def test_two_rims_cross_in_notches_from_which_each_runs_straight_on():
     found = corners(discs(240))
     assert sorted(found.places.round(-1).tolist(), key=lambda place: place.imag) == [120 - 160j] * 2 + [120 + 160j] * 2
-    assert (found.headings.imag * found.places.imag < 0).all() and (found.folds < 0).all()
+    assert (found.headings.imag * found.places.imag < 0).all()
 
 
 def test_a_fold_is_a_straight_stretch_and_a_round_hide_has_none():

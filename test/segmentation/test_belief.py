@@ -26,6 +26,10 @@ CASES = {  # the bars, and which of them are believed
     "a long crease that is as likely ink as not": ([bar(0, 200, 0.3)], [False]),
     "a faint dot alone": ([bar(0, 2, 3)], [False]),
     "a faint dot in a row of plain ones": ([*(bar(x, 2, 6) for x in (0, 15, 30)), bar(45, 2, 2)], [True] * 4),
+    "a glint in a row of plain dots": (
+        [*(bar(x, 2, 6) for x in (0, 15, 30)), bar(45, 2, 2, colour=WHITE)],
+        [True] * 3 + [False],
+    ),
     "specks in a row": ([bar(20 * n, 2, 2.5) for n in range(6)], [False] * 6),
     "many faint strokes of one pen": ([bar(50 * n, 8, 2.5) for n in range(20)], [True] * 20),
     "a speck some way from a plain dot": ([bar(0, 2, 6), bar(22, 2, 3)], [True, False]),

@@ -15,18 +15,14 @@ from ladi_ros.inspection.overlaps.shape import Depth, corners, long_fold, waist
 
 
 def find_overlap(
-    outline: shapely.Polygon,
-    holes: Sequence[shapely.Polygon],
-    image: np.ndarray,
-    ink: Sequence[shapely.LineString],
-    placement: Placement,
+    outline: shapely.Polygon, holes: Sequence[shapely.Polygon], image: np.ndarray, placement: Placement
 ) -> np.ndarray | None:
-    """The (x, y) of a place on an overlap, if there is one. `image` is BGR uint8, and `ink` its pen lines."""
+    """The (x, y) of a place on an overlap, if there is one. `image` is BGR uint8."""
     depth = Depth(outline, holes)
     fold = long_fold(outline)
     if fold and _at_border(fold, image, placement):  # where the picture cuts a hide, it is as straight as a fold
         fold = None
-    place = waist(depth) or fold or upper_rim(corners(outline), Rims(image, ink, placement, depth))
+    place = waist(depth) or fold or upper_rim(corners(outline), Rims(image, placement, depth))
     return None if place is None else np.array([place.real, place.imag])
 
 

@@ -2,12 +2,10 @@
 follows what it finds.
 """
 
-from collections.abc import Sequence
 from pathlib import Path
 
 import cv2
 import numpy as np
-import shapely
 
 from ladi_ros.hide import Placement
 from ladi_ros.inspection.overlaps.shape import Corners, Depth
@@ -28,7 +26,6 @@ INWARDS_MM = 16.0  # from a corner to where its rim is sought
 FOLLOWED_FROM, JOINED_FROM, COUNTED_FROM, MOST_COUNTED, NO_RIM = -2.0, -1.0, 1.0, 3.0, -9.0
 AROUND, AHEAD, GAP = 3, 7, 2  # cells: that are read around a start and beyond a rim, and half of a gap in one
 ENOUGH_MM = 250.0  # of rim, times its counted odds. From a sure corner it counts twice
-ACROSS_A_FOLD = 6  # times, for a rim that joins both ends of a fold
 
 
 def planes(images: np.ndarray) -> np.ndarray:
@@ -47,29 +44,22 @@ def upper_rim(corners: Corners, rims: "Rims") -> complex | None:
     counted = odds > COUNTED_FROM
     weights = np.minimum(odds[counted] - COUNTED_FROM, MOST_COUNTED) * rims.cell_mm
     totals = np.bincount(parts[counted], weights, parts.max() + 1).astype(np.float32)
-    total = cv2.dilate(totals[parts], np.ones((2 * AROUND + 1,) * 2))[starts]  # of the largest rim near each
-    same = (total[:, None] == total) & (corners.folds[:, None] == corners.folds) & (corners.folds >= 0)
-    across = (same & (corners.places[:, None] != corners.places)).any(1)
-    total = total * (1 + corners.sureness) * np.where(across, ACROSS_A_FOLD, 1)
+    total = cv2.dilate(totals[parts], np.ones((2 * AROUND + 1,) * 2))[starts] * (1 + corners.sureness)
     return complex(corners.places[total.argmax()]) if (total > ENOUGH_MM).any() else None
 
 
 class Rims:
     """The picture in cells, of which the network reads only those that are asked for."""
 
-    def __init__(
-        self, image: np.ndarray, ink: Sequence[shapely.LineString], placement: Placement, depth: Depth
-    ) -> None:
+    def __init__(self, image: np.ndarray, placement: Placement, depth: Depth) -> None:
         self._image, self._placement, self._depth = image, placement, depth
         self._reduction = max(1, round(NETWORK_MM / placement.mm_per_px))
         self._step = CELL_PX * self._reduction
         self.cell_mm = self._step * placement.mm_per_px
         self._shape = np.array(image.shape[:2]) // self._step + TILE
-        lines = [np.column_stack(self.cells(shapely.get_coordinates(line) @ (1, 1j))[::-1]) for line in ink]
-        self._inked = masks.grow(cv2.polylines(np.zeros(self._shape, np.uint8), lines, False, (1,)))
 
     def follow(self, starts: tuple[np.ndarray, np.ndarray]) -> np.ndarray:
-        """For each cell, the log odds that a rim runs through it, or NaN. A pen line may join but not count."""
+        """For each cell, the log odds that a rim runs through it. Those that were not read are NaN."""
         odds, wanted = np.full(self._shape, np.nan, np.float32), np.zeros(self._shape, bool)
         wanted[starts] = True
         wanted = masks.grow(wanted, AROUND)
@@ -78,7 +68,7 @@ class Rims:
             wanted = masks.grow(odds > FOLLOWED_FROM, AHEAD) & np.isnan(odds)
         again = odds.copy()
         self._read(masks.grow(odds > COUNTED_FROM, GAP), again, turns=1)  # a crease seldom passes from two sides
-        return np.minimum((odds + again) / 2, np.where(self._inked, 0, np.inf))
+        return (odds + again) / 2
 
     def cells(self, places: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The rows and columns in which these places lie."""
@@ -87,9 +77,10 @@ class Rims:
         return rows, columns
 
     def _read(self, wanted: np.ndarray, odds: np.ndarray, turns: int = 0) -> None:
-        corners = np.minimum(cover(wanted, TILE), self._shape[::-1] - TILE)
+        corners = np.minimum(cover(wanted.copy(), TILE), self._shape[::-1] - TILE)
         side, middles = (TILE + 2 * MARGIN) * self._step, np.indices((TILE, TILE)).T + 0.5
-        for batch in np.split(corners, range(BATCH, len(corners), BATCH))[: len(corners)]:
+        for first in range(0, len(corners), BATCH):
+            batch = corners[first : first + BATCH]
             windows = (window(self._image, x, y, side) for x, y in ((batch - MARGIN) * self._step).tolist())
             seen = np.rot90(planes(np.array([reduce(own, self._reduction) for own in windows])), turns, (1, 2))
             plain, rim = load_network(WEIGHTS).logits(seen).swapaxes(0, 1)
@@ -97,6 +88,5 @@ class Rims:
             clear = self._depth.at(places @ (1, 1j)) > CLEAR_MM
             for (left, top), own, inland in zip(batch, np.rot90(rim - plain, -turns, (1, 2)), clear, strict=True):
                 peaks = cv2.dilate(own, np.ones((CELL_PX, CELL_PX)), anchor=(0, 0))[::CELL_PX, ::CELL_PX]
-                odds[top : top + TILE, left : left + TILE] = np.where(
-                    inland, peaks[MARGIN:-MARGIN, MARGIN:-MARGIN], NO_RIM
-                )
+                inner = peaks[MARGIN:-MARGIN, MARGIN:-MARGIN]
+                odds[top : top + TILE, left : left + TILE] = np.where(inland, inner, NO_RIM)

@@ -48,14 +48,13 @@ class Corners:
 
     places: np.ndarray
     headings: np.ndarray
-    folds: np.ndarray  # a number that the two ends of a fold share, or -1 at a notch
     sureness: np.ndarray  # from 0 to 1
 
 
 def corners(outline: shapely.Polygon) -> Corners:
     rim = shapely.orient_polygons(outline).exterior
-    places, headings, folds, sureness = np.reshape(np.array([*_notches(rim), *_folds(rim)], complex), (-1, 4)).T
-    return Corners(places, headings, folds.real, sureness.real)
+    places, headings, sureness = np.reshape(np.array([*_notches(rim), *_folds(rim)], complex), (-1, 3)).T
+    return Corners(places, headings, sureness.real)
 
 
 def _notches(rim: shapely.LinearRing) -> list[tuple]:
@@ -67,7 +66,7 @@ def _notches(rim: shapely.LinearRing) -> list[tuple]:
     inward = np.minimum(near, far)  # fraying turns only the short arms
     sharpest = near == np.max([np.roll(near, by) for by in range(-arm, arm + 1)], 0)
     return [
-        (ring[notch], heading, -1, np.interp(inward[notch], NOTCH, (0, 1)))
+        (ring[notch], heading, np.interp(inward[notch], NOTCH, (0, 1)))
         for notch in np.flatnonzero(sharpest & (inward > NOTCH[0]))
         for heading in arms[:, notch]
     ]
@@ -85,7 +84,7 @@ def _folds(rim: shapely.LinearRing) -> list[tuple]:
     turns = np.angle((np.roll(bends, -1) - bends) / (bends - np.roll(bends, 1)))
     cornered = np.maximum(np.abs(turns), np.roll(np.abs(turns), -1)) > FOLD_CORNER
     return [
-        (place, inwards, fold, np.interp(length, FOLD_MM, (0, 1)))
+        (place, inwards, np.interp(length, FOLD_MM, (0, 1)))
         for fold, (start, end) in enumerate(zip(bends, np.roll(bends, -1), strict=True))
         if (length := abs(end - start)) > FOLD_MM[0 if cornered[fold] else 1]
         for place in (start, end)
