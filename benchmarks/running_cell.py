@@ -139,7 +139,7 @@ def measure_cell(table: Table, bench: Bench) -> None:
         _storing_and_locating(table, cell)
         _plc(table, cell)
         cell.start("recorder", bag=(bag := bench.folder / "bag"))
-        table.time("Trigger to delivered DXF, with the recorder", cell.inspect("recorded").to_dxf)
+        table.time("Trigger to delivered DXF, with the recorder", cell.inspect(bench.hides[1].stem).to_dxf)
         (recorder := cell.processes.nodes["recorder"].process).send_signal(signal.SIGINT)
         recorder.wait()
     table.run("`ladi replay`, one hide", ladi("replay", bag, "--out", bench.folder / "replayed"))
@@ -215,7 +215,7 @@ def _plc(table: Table, cell: RunningCell) -> None:
         cell.lay_next_hide()
         cell.client.wait(lambda: plc["state"] == "idle", "the PLC to see an idle cell")
         start = time.perf_counter()
-        plc.start(cell.client.wait, "plc")
+        plc.start(cell.client.wait, cell.bench.hides[0].stem)  # another hide than the last, or it would be held
         cell.client.wait(lambda: plc["result"] == "delivered" and plc["state"] == "idle", "the PLC to see it delivered")
         table.time("The PLC's start to done", time.perf_counter() - start)
     cell.processes.kill("plc_interface")
