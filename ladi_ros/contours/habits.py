@@ -16,7 +16,7 @@ DOT_GAPS_MM = (12.0, 20.0, 30.0, 45.0)  # each is tried, since a wide one may jo
 FEWEST_DOTS = 5
 OFF_THE_RING = 0.3  # in radii
 SHORTEST_BRACKET_MM = 14.0
-FLATTEST_BRACKET = 0.06  # its height over its chord
+FLATTEST_BRACKET, DEEPEST_BRACKET = 0.06, 0.7  # its height over its chord
 WIDEST_BRACKETS = 4.5  # the gap between their ends, over their length, if both are well bowed
 WIDEST_CORNERS, AIM = 10.0, np.radians(18)  # the first as for brackets
 LEAST_INKED = 0.4  # of a broken ring
@@ -81,6 +81,8 @@ def brackets(strokes: Sequence[Stroke]) -> list[Area]:
         widest = float(np.interp(min(bends) / FLATTEST_BRACKET, (0, 0.5, 1.5, 2.2), (1, 1.6, 1.6, WIDEST_BRACKETS)))
         if abs(bows[first][0] @ between) < 0.95 or abs(bows[second][0] @ between) < 0.95 or longer > 1.4 * shorter:
             widest = min(widest, 1.6)  # far apart, only a well matched pair is believed
+        if max(bends) > DEEPEST_BRACKET and min(bends) < FLATTEST_BRACKET:
+            widest = 0.5  # an open ring may have a lid, but takes no scar from farther off
         close = gaps[order, [0, 1]].max() < widest * (shorter + longer) / 2
         if facing and close and a.grade == b.grade and longer < 2.2 * shorter:
             ends = zip(a.ends, b.ends[order], a.headings, b.headings[order], strict=True)

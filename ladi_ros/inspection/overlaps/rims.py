@@ -25,7 +25,8 @@ INWARDS_MM = 16.0  # from a corner to where its rim is sought
 # Log odds: from which a rim is followed, joins up and counts. Real creases seldom pass the last.
 FOLLOWED_FROM, JOINED_FROM, COUNTED_FROM, MOST_COUNTED, NO_RIM = -2.0, -1.0, 1.0, 3.0, -9.0
 AROUND, AHEAD, GAP = 3, 7, 2  # cells: that are read around a start and beyond a rim, and half of a gap in one
-ENOUGH_MM = 250.0  # of rim, times its counted odds. From a sure corner it counts twice
+WANDER_MM = (4.0, 10.0)  # off a straight line: from a crease's to a rim's
+ENOUGH_MM = 200.0  # of rim, times its counted odds. From a sure corner it counts twice
 
 
 def planes(images: np.ndarray) -> np.ndarray:
@@ -43,8 +44,16 @@ def upper_rim(corners: Corners, rims: "Rims") -> complex | None:
     parts = cv2.connectedComponents(masks.grow(odds > JOINED_FROM, GAP).view(np.uint8))[1]
     counted = odds > COUNTED_FROM
     weights = np.minimum(odds[counted] - COUNTED_FROM, MOST_COUNTED) * rims.cell_mm
-    totals = np.bincount(parts[counted], weights, parts.max() + 1).astype(np.float32)
-    total = cv2.dilate(totals[parts], np.ones((2 * AROUND + 1,) * 2))[starts] * (1 + corners.sureness)
+    amounts, winding = np.zeros((2, parts.max() + 1), np.float32)
+    for part in np.unique(parts[counted]):
+        own = parts[counted] == part
+        spread = np.cov(np.argwhere(counted)[own].T, aweights=weights[own], ddof=0)
+        wander = np.sqrt(np.abs(np.linalg.eigvalsh(spread)[0])) * rims.cell_mm
+        amounts[part] = weights[own].sum()
+        winding[part] = amounts[part] * np.interp(wander, WANDER_MM, (0, 1))
+    amount, winds = (cv2.dilate(own[parts], np.ones((2 * AROUND + 1,) * 2))[starts] for own in (amounts, winding))
+    # A crease runs straight, so a straight line counts only as far as its corner is sure.
+    total = amount * corners.sureness + np.maximum(amount * corners.sureness, winds)
     return complex(corners.places[total.argmax()]) if (total > ENOUGH_MM).any() else None
 
 
