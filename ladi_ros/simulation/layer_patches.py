@@ -38,18 +38,11 @@ def render_layers(seed: int) -> tuple[np.ndarray, np.ndarray]:
         side = canvas.size_mm[0] * 2 ** rng.uniform(-1, 1)
         upper = affinity.translate(patches.lobe_of_hide(rng, side, look), *(canvas.size_mm - side) / 2)
         whole = shapely.box(-12, -12, *(canvas.size_mm + 12))
-        upper = shapely.MultiPolygon(
-            [
-                part
-                for part in shapely.get_parts(whole & upper if rng.random() < 0.7 else whole - upper)
-                if part.area > 4
-            ]
-        )
+        upper = patches.without_crumbs(whole & upper if rng.random() < 0.7 else whole - upper)
         up = flesh_side if rng.random() < 0.35 else of_the_lot
         rim = _border(_lay(rng, canvas, up(rng, look), upper, image), 2 * zoom + 1)
-    if rng.random() < 0.15:  # the seam between two cameras
-        beyond = image[:, rng.integers(SIDE_PX) * zoom :]
-        beyond[:] = cv2.convertScaleAbs(beyond, alpha=rng.uniform(0.9, 1.1))
+    if rng.random() < 0.15:
+        patches.add_seam(rng, image, zoom)
     image = cv2.resize(patches.through_camera(rng, look, image), (SIDE_PX, SIDE_PX), interpolation=cv2.INTER_AREA)
     classes = np.where(
         rim & below, RIM, UNCLEAR * (cv2.dilate(rim, np.ones((3 * zoom,) * 2)) | _border(below, 5 * zoom))

@@ -56,9 +56,8 @@ def render_patch(seed: int) -> Patch:
     else:
         lay(surface.seen(look), cover := canvas.fill(leather), image)
         classes[cover <= 127] = TABLE
-    if rng.random() < 0.04:  # the seam between two cameras
-        beyond = image[:, rng.integers(SIDE_PX) * zoom :]
-        beyond[:] = cv2.convertScaleAbs(beyond, alpha=rng.uniform(0.9, 1.1))
+    if rng.random() < 0.04:
+        add_seam(rng, image, zoom)
     image = cv2.resize(through_camera(rng, look, image), (SIDE_PX, SIDE_PX), interpolation=cv2.INTER_AREA)
     if zoom > 1:
         shares = np.array([(classes == n).reshape(SIDE_PX, zoom, -1, zoom).sum((1, 3)) for n in range(UNCLEAR + 1)])
@@ -68,6 +67,16 @@ def render_patch(seed: int) -> Patch:
         colour * np.exp(rng.normal(0, off) + rng.normal(0, off / 6, 3)) for colour, off in ((usual, 0.07), (table, 0.1))
     )
     return Patch(image, classes, mm, *seen)
+
+
+def add_seam(rng: Rng, image: np.ndarray, zoom: int) -> None:
+    """The step in brightness between two cameras."""
+    beyond = image[:, rng.integers(SIDE_PX) * zoom :]
+    beyond[:] = cv2.convertScaleAbs(beyond, alpha=rng.uniform(0.9, 1.1))
+
+
+def without_crumbs(shape: shapely.Geometry) -> shapely.MultiPolygon:
+    return shapely.MultiPolygon([part for part in shapely.get_parts(shape) if part.area > 4])
 
 
 def _colour(hue: float, saturation: float, value: float) -> Colour:
@@ -168,7 +177,7 @@ def leather_shape(rng: Rng, canvas: Canvas, look: Look) -> shapely.Geometry | No
             ] + rng.normal(0, 4, 2)
         hole = shapes.hole(rng, centre, size) if rng.random() < 0.4 else shapes.tear(rng, centre, 3 + size)
         shape -= shapes.frayed(rng, hole, look.frayed / 2 * (hole.area > 60))
-    return shapely.MultiPolygon([part for part in shapely.get_parts(shape) if part.area > 4]) or None
+    return without_crumbs(shape) or None
 
 
 def _strokes(rng: Rng, side: float, width: float) -> list[np.ndarray]:

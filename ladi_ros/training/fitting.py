@@ -1,8 +1,11 @@
 """The training loop that all the networks share."""
 
+import argparse
 import time
 from collections.abc import Callable, Sequence
+from pathlib import Path
 
+import cv2
 import numpy as np
 import torch
 from torch.nn import functional
@@ -13,6 +16,25 @@ from ladi_ros.training.unet import UNet
 # weight in the loss as float32, both (batch, rows, columns).
 Batch = tuple[Sequence[np.ndarray], np.ndarray, np.ndarray]
 WARM_UP_STEPS, REPORT_STEPS = 60, 250
+
+
+def begin_training(description: str, patches: int, steps: int, out: Path) -> argparse.Namespace:
+    """A training command's arguments, with these defaults. From here on the process uses one thread."""
+    parser = argparse.ArgumentParser(description=description)
+    parser.add_argument("--patches", type=int, default=patches)
+    parser.add_argument("--steps", type=int, default=steps)
+    parser.add_argument("--seed", type=int, default=0)
+    kind = "a file" if out.suffix else "a folder"
+    parser.add_argument("--out", type=Path, default=out, help=f"{kind}; default: the package's own")
+    cv2.setNumThreads(0)
+    torch.set_num_threads(1)
+    return parser.parse_args()
+
+
+def reoriented(array: np.ndarray, transpose: bool, flip: int) -> np.ndarray:
+    """`flip` is OpenCV's code, or 2 for none."""
+    array = cv2.transpose(array) if transpose else array
+    return cv2.flip(array, flip) if flip < 2 else array
 
 
 def _as_matrix(kernel: torch.Tensor) -> torch.Tensor:

@@ -1,10 +1,8 @@
 """Trains the ink model and its gate on simulated patches: `python -m ladi_ros.training.ink`."""
 
-import argparse
 from collections.abc import Sequence
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import replace
-from pathlib import Path
 
 import cv2
 import numpy as np
@@ -15,7 +13,7 @@ from ladi_ros.segmentation.ink.planes import CLASSES, CONTEXT_PLANES, PLANES, pl
 from ladi_ros.segmentation.scene.survey import reduce
 from ladi_ros.segmentation.tones import tones
 from ladi_ros.simulation.patches import INK, SIDE_PX, TABLE, UNCLEAR, Patch, render_patch
-from ladi_ros.training.fitting import Batch, fit
+from ladi_ros.training.fitting import Batch, begin_training, fit, reoriented
 from ladi_ros.training.unet import UNet
 
 BATCH, GATE_BATCH = 16, 48
@@ -55,8 +53,7 @@ def for_both(seed: int) -> tuple[Patch, Patch]:
 def varied(rng: np.random.Generator, patch: Patch) -> Patch:
     """Turned, mirrored, and through a camera with other gains and, at times, other colours."""
     turn, flip = rng.random() < 0.5, int(rng.integers(-1, 3))
-    arrays = (cv2.transpose(array) if turn else array for array in (patch.image, patch.classes))
-    image, classes = (cv2.flip(array, flip) if flip < 2 else array for array in arrays)
+    image, classes = (reoriented(array, turn, flip) for array in (patch.image, patch.classes))
     order = rng.permutation(3) if rng.random() < 0.3 else np.arange(3)
     gains = np.exp(rng.normal(-0.04, 0.12) + rng.normal(0, 0.04, 3))
     mixing = np.diag(np.minimum(gains, 245 / np.maximum(patch.leather, patch.table)))[order]
@@ -111,14 +108,7 @@ def train_gate(cells: Sequence[Patch], steps: int, rng: np.random.Generator) -> 
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--patches", type=int, default=26_000)
-    parser.add_argument("--steps", type=int, default=42_000)
-    parser.add_argument("--seed", type=int, default=0)
-    parser.add_argument("--out", type=Path, default=MODEL.parent, help="a folder; default: the package's own")
-    args = parser.parse_args()
-    cv2.setNumThreads(0)
-    torch.set_num_threads(1)
+    args = begin_training(__doc__, patches=26_000, steps=42_000, out=MODEL.parent)
     seeds = range(args.seed * args.patches, (args.seed + 1) * args.patches)
     with ProcessPoolExecutor() as pool:
         patches, cells = zip(*pool.map(for_both, seeds, chunksize=100), strict=True)

@@ -1,15 +1,12 @@
 """Trains the pore finder on simulated grain: `python -m ladi_ros.training.pores`."""
 
-import argparse
 from collections.abc import Sequence
-from pathlib import Path
 
-import cv2
 import numpy as np
 import torch
 
 from ladi_ros.species.learned_pores import CLASSES, PLANES, WEIGHTS
-from ladi_ros.training.fitting import Batch, fit
+from ladi_ros.training.fitting import Batch, begin_training, fit
 from ladi_ros.training.pore_patches import SIDE_PX, Patch, render_patch
 from ladi_ros.training.unet import UNet
 
@@ -39,14 +36,7 @@ def train(patches: Sequence[Patch], steps: int, seed: int) -> UNet:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--patches", type=int, default=16_000)
-    parser.add_argument("--steps", type=int, default=18_000)
-    parser.add_argument("--seed", type=int, default=0)
-    parser.add_argument("--out", type=Path, default=WEIGHTS, help="default: the package's own weights")
-    args = parser.parse_args()
-    cv2.setNumThreads(0)
-    torch.set_num_threads(1)
+    args = begin_training(__doc__, patches=16_000, steps=18_000, out=WEIGHTS)
     patches = [render_patch(args.seed, number) for number in range(args.patches)]
     train(patches, args.steps, args.seed).save(args.out)
 

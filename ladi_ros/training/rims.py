@@ -1,8 +1,6 @@
 """Trains the network that finds a rim on leather, on simulated patches: `python -m ladi_ros.training.rims`."""
 
-import argparse
 from collections.abc import Sequence
-from pathlib import Path
 
 import cv2
 import numpy as np
@@ -11,7 +9,7 @@ import torch
 from ladi_ros.inspection.overlaps.rims import PLANES, WEIGHTS, planes
 from ladi_ros.simulation.layer_patches import render_layers
 from ladi_ros.simulation.patches import SIDE_PX
-from ladi_ros.training.fitting import Batch, fit
+from ladi_ros.training.fitting import Batch, begin_training, fit, reoriented
 from ladi_ros.training.unet import UNet
 
 BATCH, BLOCK, CROP_PX, WIDTHS = 24, 4, 112, (24, 32, 48)
@@ -24,22 +22,14 @@ def batch_of(patches: Sequence[tuple[np.ndarray, np.ndarray]], rng: np.random.Ge
     for index in rng.integers(len(patches), size=BATCH):
         (top, left), turn, flip = rng.integers(SIDE_PX - CROP_PX + 1, size=2), rng.integers(2), int(rng.integers(-1, 3))
         arrays = (array[top : top + CROP_PX, left : left + CROP_PX] for array in patches[index])
-        turned = (cv2.transpose(array) if turn else array for array in arrays)
-        image, classes = (cv2.flip(array, flip) if flip < 2 else array for array in turned)
+        image, classes = (reoriented(array, bool(turn), flip) for array in arrays)
         crops.append((cv2.transform(image, np.eye(3)[rng.permutation(3)] * min(rng.uniform(0.5, 1.5), 1)), classes))
     images, classes = (np.array(arrays) for arrays in zip(*crops, strict=True))
     return [planes(images)], classes & 1, CLASS_WEIGHTS[classes]
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--patches", type=int, default=20_000)
-    parser.add_argument("--steps", type=int, default=30_000)
-    parser.add_argument("--seed", type=int, default=0)
-    parser.add_argument("--out", type=Path, default=WEIGHTS, help="default: the package's own weights")
-    args = parser.parse_args()
-    cv2.setNumThreads(0)
-    torch.set_num_threads(1)
+    args = begin_training(__doc__, patches=20_000, steps=30_000, out=WEIGHTS)
     patches = [render_layers(args.seed * args.patches + number) for number in range(args.patches)]
     rng = np.random.default_rng(args.seed)
     torch.manual_seed(args.seed)

@@ -45,9 +45,10 @@ def upper_rim(corners: Corners, rims: "Rims") -> complex | None:
     counted = odds > COUNTED_FROM
     weights = np.minimum(odds[counted] - COUNTED_FROM, MOST_COUNTED) * rims.cell_mm
     amounts, winding = np.zeros((2, parts.max() + 1), np.float32)
-    for part in np.unique(parts[counted]):
-        own = parts[counted] == part
-        spread = np.cov(np.argwhere(counted)[own].T, aweights=weights[own], ddof=0)
+    places, owners = np.argwhere(counted), parts[counted]
+    for part in np.unique(owners):
+        own = owners == part
+        spread = np.cov(places[own].T, aweights=weights[own], ddof=0)
         wander = np.sqrt(np.abs(np.linalg.eigvalsh(spread)[0])) * rims.cell_mm
         amounts[part] = weights[own].sum()
         winding[part] = amounts[part] * np.interp(wander, WANDER_MM, (0, 1))
