@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 import shapely
-from scipy.ndimage import gaussian_filter1d
+from scipy.ndimage import gaussian_filter1d, maximum_filter1d, median_filter
 
 from ladi_ros.contours.shapes import enclosed, on_grid, polygons
 from ladi_ros.hide import LEATHER, SMALLEST_HOLE_MM2, Placement
@@ -15,6 +15,8 @@ HOLE_ALLOWANCE_MM = 1.0  # a hole's lips curl and shade it, so it is larger than
 TAB_MM = 4.6
 SMOOTHING_PX, SMOOTHING_MM = 1.5, 0.9  # whichever is less
 REACH_PX = 3
+STRAY, USUAL_MM = 0.35, 70.0  # a share of the edge's step, from the colours that are usual over this stretch
+STAIN_LIP_MM, WIDEST_STAIN_MM = 3.0, 24.0
 
 
 def trace_hide(
@@ -25,19 +27,19 @@ def trace_hide(
     if not contours or areas.max() < SMALLEST_HIDE_MM2:
         return None, []
 
-    def polygon(contour: np.ndarray) -> shapely.Geometry:
-        points = placement.to_mm(_fine_edge(contour[:, 0], image, placement.mm_per_px), len(mask))
-        return enclosed(
-            shapely.get_coordinates(
-                shapely.simplify(shapely.linestrings(points), TOLERANCE_MM, preserve_topology=False)
-            )
-        )
+    def polygon(points: np.ndarray) -> shapely.Geometry:
+        line = shapely.linestrings(placement.to_mm(points, len(mask)))
+        return enclosed(shapely.get_coordinates(line.simplify(TOLERANCE_MM, preserve_topology=False)))
+
+    def edge(number: int) -> np.ndarray:
+        return _fine_edge(contours[number][:, 0], image, placement.mm_per_px)
 
     largest = int(areas.argmax())
-    outline = max(on_grid(_without_tabs(polygon(contours[largest]))), key=shapely.area, default=None)
+    shape = polygon(rim := edge(largest)) & polygon(rim[~_stained(rim, image, placement.mm_per_px)])
+    outline = max(on_grid(_without_tabs(shape)), key=shapely.area, default=None)
     inner = np.flatnonzero((hierarchy[0, :, 3] == largest) & (areas > SMALLEST_HOLE_MM2))
     holes = shapely.union_all(
-        [polygon(contours[hole]).buffer(HOLE_ALLOWANCE_MM + SLIVER_MM, quad_segs=4) for hole in inner]
+        [polygon(edge(hole)).buffer(HOLE_ALLOWANCE_MM + SLIVER_MM, quad_segs=4) for hole in inner]
     ).buffer(-SLIVER_MM, quad_segs=4)
     solid = [shapely.Polygon(hole.exterior).simplify(TOLERANCE_MM / 2) for hole in polygons(holes)]
     return outline, [part for hole in solid for part in on_grid(hole)]
@@ -50,14 +52,33 @@ def _without_tabs(shape: shapely.Geometry) -> shapely.Geometry:
     return shape & body
 
 
-def edge_profiles(image: np.ndarray, points: np.ndarray, normals: np.ndarray, offsets: np.ndarray) -> np.ndarray:
-    """Across an edge at each point: how far the colour has gone from that of one side (0) to the other's (1)."""
+def _stained(rim: np.ndarray, image: np.ndarray, mm_per_px: float) -> np.ndarray:
+    """The points of short stretches beside which the colours stray. A stain on the table draws the rim outwards."""
+    beside = _colours_across(image, rim, normals(rim), np.array([-2, 2]) * max(1, 0.8 / mm_per_px)).reshape(-1, 6)
+    skip = max(1, round(USUAL_MM / mm_per_px / 12))
+    usual = median_filter(beside[::skip], (13, 1), mode="wrap").repeat(skip, 0)[: len(rim)]
+    stray = np.linalg.norm(beside - usual, axis=1)
+    limit = np.maximum(STRAY * np.linalg.norm(usual[:, :3] - usual[:, 3:], axis=1), 4 * np.median(stray))
+    stained = maximum_filter1d(stray > limit, 2 * round(STAIN_LIP_MM / mm_per_px) + 1, mode="wrap")
+    if stained.mean() > 0.5:
+        return np.zeros_like(stained)
+    clean = rim[~stained]
+    short = np.hypot(*(np.roll(clean, -1, 0) - clean).T) * mm_per_px < WIDEST_STAIN_MM
+    return stained & short[np.cumsum(~stained) - 1]
+
+
+def _colours_across(image: np.ndarray, points: np.ndarray, normals: np.ndarray, offsets: np.ndarray) -> np.ndarray:
     places = (points[:, None] + offsets[:, None] * normals[:, None]).astype(np.float32)
     bands = [
         cv2.remap(image, band, None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)  # type: ignore[call-overload]
         for band in np.array_split(places, len(places) // 30_000 + 1)  # remap takes at most 32,767 rows
     ]
-    colours = np.concatenate(bands).astype(np.float32)
+    return np.concatenate(bands).astype(np.float32)
+
+
+def edge_profiles(image: np.ndarray, points: np.ndarray, normals: np.ndarray, offsets: np.ndarray) -> np.ndarray:
+    """Across an edge at each point: how far the colour has gone from that of one side (0) to the other's (1)."""
+    colours = _colours_across(image, points, normals, offsets)
     change = colours - colours[:, :1]
     way = change[:, -1]
     return np.einsum("ijk,ik->ij", change, way) / np.maximum(np.einsum("ik,ik->i", way, way), 1)[:, None]

@@ -3,8 +3,7 @@
 import shapely
 
 from ladi_ros.contours.cuts import cut_off
-from ladi_ros.contours.habits import brackets, broken_rings, corner_marks, dotted_rings
-from ladi_ros.contours.hatching import hatched
+from ladi_ros.contours.habits import beyond, habit_areas
 from ladi_ros.contours.ink import BLOT_ALLOWANCE_PX, Ink
 from ladi_ros.contours.rings import (
     JUNCTION_MM,
@@ -21,6 +20,7 @@ from ladi_ros.contours.strokes import LIFT_MM, SKIP_MM, Stroke, join
 from ladi_ros.hide import Zone
 
 FADING_MM = 4.0
+LARGEST_DOT_MM2 = 100.0
 ARC_SEGMENTS = 4  # in a quarter circle of the margin
 ARC_ALLOWANCE = 1.02  # so that the chords of those arcs still clear the margin
 
@@ -61,9 +61,8 @@ def _areas(ink: Ink, strokes: list[Stroke], outline: shapely.Polygon, holes: lis
     blots = shapely.STRtree([blot for _, blot in ink.blots])
     cuts = cut_off(final, rings, blots, holes, outline)
     # A dot in the table's colour may have been taken for a hole.
-    habits = dotted_rings([*ink.blots, *((1, hole) for hole in holes)])
-    habits += [*brackets(strokes), *broken_rings(strokes), *corner_marks(strokes)]
-    habits += hatched(ink, blots)
+    drawn = [*ink.blots, *((1, hole) for hole in holes if hole.area < LARGEST_DOT_MM2)]
+    habits = beyond(habit_areas(drawn), [*drawn, *((area.grade, area.shape) for area in (*rings.values(), *cuts))])
     shapely.prepare(outline)
     inside = [
         area if outline.contains(area.shape) else Area(area.shape & outline, area.grade, area.kind, area.uncertain)

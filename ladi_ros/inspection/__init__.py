@@ -1,6 +1,7 @@
 """Image to hide map, and the decision to hold. The nodes and the command line both call this."""
 
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 from threadpoolctl import ThreadpoolController
@@ -19,6 +20,8 @@ from ladi_ros.segmentation.segmenter import classify
 
 MARGIN_MM = 2.0
 LIMITS = Limits()
+# The matrices here are small. BLAS's other threads would only spin, on cores that the other nodes need.
+one_thread = partial(ThreadpoolController().wrap, limits=1, user_api="blas")
 
 
 @dataclass(frozen=True)
@@ -28,8 +31,7 @@ class Segmentation:
     ink: np.ndarray | None = None  # each pixel's likelihood, from 0 to 255
 
 
-# The matrices here are small. BLAS's other threads would only spin, on cores that the other nodes need.
-@ThreadpoolController().wrap(limits=1, user_api="blas")
+@one_thread()
 def segment(
     image: np.ndarray, placement: Placement, recipe: Recipe | None = None, sensitivity: float = SENSITIVITY
 ) -> Segmentation:
@@ -42,10 +44,12 @@ def segment(
         reasons.append(holds.reason("wrong_recipe"))
         recipe = None  # it would give the operator a wrong map to start from
     classes = classify(image, scene, recipe, sensitivity)
-    reasons += [holds.reason("untaught_ink", at) for at in placement.to_mm(classes.untaught[:5], len(image))]
+    for code, places in (("untaught_ink", classes.untaught[:5]), ("faint_ink", classes.faint[:1])):
+        reasons += [holds.reason(code, at) for at in placement.to_mm(places, len(image))]
     return Segmentation(classes.mask, tuple(reasons), classes.ink)
 
 
+@one_thread()
 def map_hide(
     image: np.ndarray,
     segmentation: Segmentation,

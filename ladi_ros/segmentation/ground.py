@@ -8,15 +8,18 @@ from ladi_ros.segmentation import masks
 from ladi_ros.segmentation.ink.evidence import Evidence
 from ladi_ros.segmentation.ink.holes import is_hole
 from ladi_ros.segmentation.scene.bench import find_bench
-from ladi_ros.segmentation.scene.survey import Survey
+from ladi_ros.segmentation.scene.survey import RIM_REACH, Survey
+from ladi_ros.segmentation.tones import norm, tones
 
 TABLE_FROM = 36  # of 255: less than half, since a shadow that is in doubt must not become good leather
+LIKE_TABLE = 0.2  # of the way from the table's tone to the leather's
 
 
 def find_ground(scene: Survey, evidence: Evidence, pens: np.ndarray) -> np.ndarray:
     """A class mask of the survey's size. `pens` are a recipe's colours, (n, 3)."""
     bench = find_bench(scene)
     hide = _not_table(scene, evidence, bench)
+    hide[_table_between(scene, hide)] = False
     contours, hierarchy = cv2.findContours(hide.view(np.uint8), cv2.RETR_CCOMP, cv2.CHAIN_APPROX_SIMPLE)
     mask = masks.enlarged(np.where(bench, WORKBENCH, BACKGROUND).astype(np.uint8), scene.cell_px, hide.shape)
     if not contours:
@@ -31,6 +34,27 @@ def find_ground(scene: Survey, evidence: Evidence, pens: np.ndarray) -> np.ndarr
         if is_hole(scene, evidence, window, hole, pens):
             mask[window][hole] = WORKBENCH
     return mask
+
+
+def _table_between(scene: Survey, hide: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The rows and columns of a strip of table by the rim, which is wider than a pen line.
+
+    Between the hide and a frame of the leather's colour, the ink model takes it for ink on leather.
+    """
+
+    def share(colours: np.ndarray, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
+        leather, table = (tones(scene.at(grid, rows, columns)) for grid in (scene.leather, scene.table))
+        return norm(tones(colours) - table) / (norm(leather - table) + 1e-6)
+
+    side, (height, width) = scene.cell_px, scene.cells.shape[:2]
+    covered = hide[side // 2 :: side, side // 2 :: side][:height, :width]
+    rows, columns = masks.where(covered & masks.stretch(~masks.shrink(scene.layout.hide, RIM_REACH), covered.shape))
+    table = ~covered
+    table[rows, columns] = share(scene.cells[rows, columns], rows * side, columns * side) < LIKE_TABLE
+    strips = masks.grow(masks.shrink(table)) & covered
+    rows, columns = map(np.ravel, masks.pixels_of(masks.grow(strips), side))
+    nearer = share(scene.image[rows, columns], rows, columns) < 0.5
+    return rows[nearer], columns[nearer]
 
 
 def _not_table(scene: Survey, evidence: Evidence, bench: np.ndarray) -> np.ndarray:

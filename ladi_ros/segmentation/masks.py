@@ -53,6 +53,12 @@ def largest_part(mask: np.ndarray) -> np.ndarray:
     return mask & painted(sorted(outlines(mask), key=cv2.contourArea)[-1:], mask.shape)
 
 
+def pixels_of(cells: np.ndarray, side: int) -> tuple[np.ndarray, np.ndarray]:
+    """Rows and columns, each (cells of the mask, pixels of a cell)."""
+    (rows, columns), (down, across) = where(cells), np.divmod(np.arange(side**2), side)
+    return side * rows[:, None] + down, side * columns[:, None] + across
+
+
 def where(mask: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """As np.nonzero, but several times faster on a sparse picture."""
     return np.divmod(np.flatnonzero(mask), mask.shape[1])

@@ -9,7 +9,7 @@ from ladi_ros.hide import FIRST_PEN, LEATHER, WORKBENCH
 from ladi_ros.imaging.enhancement import enhance
 from ladi_ros.segmentation import masks
 from ladi_ros.segmentation.ground import find_ground
-from ladi_ros.segmentation.ink.belief import INK_FROM, Candidates, believed, log_odds
+from ladi_ros.segmentation.ink.belief import INK_FROM, Candidates, believed, faint_rings, log_odds
 from ladi_ros.segmentation.ink.blots import blots, sum_by
 from ladi_ros.segmentation.ink.evidence import Evidence, find_evidence
 from ladi_ros.segmentation.ink.holes import torn_edges
@@ -20,7 +20,7 @@ from ladi_ros.segmentation.recipes.untaught import one_pen_if_faint, untaught_in
 from ladi_ros.segmentation.scene.survey import Survey
 from ladi_ros.segmentation.tones import BLEND_AXES, mix
 
-LIP_MM = 1.5  # a rim's cut edge can look like ink, so only what lies farther in vouches for a blot
+LIP_MM = 1.5  # of a rim or a hole
 BLUR_UNDER, PLAIN_FROM = 100, 200  # likelihoods, of 255
 SPECK_MM2 = 3.0  # of a pen's plain colour
 
@@ -30,6 +30,7 @@ class Classes:
     mask: np.ndarray
     ink: np.ndarray  # each pixel's likelihood, from 0 to 255
     untaught: np.ndarray  # columns and rows of ink in a colour that the recipe does not know
+    faint: np.ndarray  # the same, of rings by a pen that barely shows
 
 
 def classify(image: np.ndarray, scene: Survey, recipe: Recipe | None, sensitivity: float) -> Classes:
@@ -37,17 +38,17 @@ def classify(image: np.ndarray, scene: Survey, recipe: Recipe | None, sensitivit
     evidence, pens = find_evidence(scene, sensitivity), recipe.palette.colours if recipe else np.empty((0, 3))
     by_colour = recipe is not None and recipe.features == "rgb"
     mask = find_ground(scene, evidence, pens)
-    untaught = _add_ink(mask, scene, evidence, None if by_colour else recipe, pens)
+    untaught, faint = _add_ink(mask, scene, evidence, None if by_colour else recipe, pens)
     mask, ink = (masks.enlarged(array, scene.reduction, image.shape) for array in (mask, evidence.ink))
     if recipe and by_colour:
         _add_pen_colours(mask, recipe.colour_table.classify(enhance(image)), scene.mm_per_px / scene.reduction)
-    return Classes(mask, ink, untaught * scene.reduction)
+    return Classes(mask, ink, untaught * scene.reduction, faint * scene.reduction)
 
 
 def _add_ink(
     mask: np.ndarray, scene: Survey, evidence: Evidence, recipe: Recipe | None, pens: np.ndarray
-) -> np.ndarray:
-    """Returns the places of untaught ink."""
+) -> tuple[np.ndarray, np.ndarray]:
+    """Returns the places of untaught ink, and of faint rings."""
     rows, columns, inside = _candidates(mask, evidence, scene.mm_per_px)
     odds = log_odds(evidence.ink[rows, columns])
     torn = torn_edges(scene, mask, rows, columns, odds, pens)
@@ -59,7 +60,7 @@ def _add_ink(
     rows, columns, odds, labels, inside = (own[inked] for own in (rows, columns, odds, labels, inside))
     pixels = pixels[inked]
     hue, pen, change = pixels.hue(), palette.opacity(pixels), mix(pixels.colour - pixels.leather, BLEND_AXES)
-    ink = Candidates(rows, columns, odds * inside, hue * inside, pen * inside, change)
+    ink = Candidates(rows, columns, odds, hue, pen, change, inside)
     kept, odds = believed(ink, scene.mm_per_px, scene.hide_m2), odds + np.maximum(hue, pen)
     stain = ~kept & ~inside & (odds > 0)  # on the lip, it may as well lie on the table
     mask[rows[stain], columns[stain]] = WORKBENCH
@@ -69,7 +70,7 @@ def _add_ink(
         strange, untaught = untaught_ink(pixels[kept], rows, columns, recipe, scene.mm_per_px)
         labels = np.where(strange, FIRST_PEN, one_pen_if_faint(labels, rows, columns, odds))
     mask[rows, columns] = labels
-    return untaught
+    return untaught, faint_rings(ink, scene.mm_per_px)
 
 
 def _candidates(mask: np.ndarray, evidence: Evidence, mm_per_px: float) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 from scipy import ndimage, special
 
-from ladi_ros.segmentation.network import STEP_PX, load_network
+from ladi_ros.network import STEP_PX, load_network
 from ladi_ros.species.pores import main_area
 from ladi_ros.species.surface import UM_PER_PX, disc, smooth
 

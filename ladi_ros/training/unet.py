@@ -1,4 +1,4 @@
-"""A small U-Net. `segmentation.network` runs its file."""
+"""A small U-Net. `ladi_ros.network` runs its file."""
 
 import io
 from collections.abc import Sequence

@@ -1,6 +1,6 @@
 """Leather that lies on leather: a second hide, or a flap that is folded over.
 
-The outline may tell by itself. Else the upper layer's rim does, which sets out from a corner of the outline.
+The outline may tell by itself. Else the upper layer's rim does.
 Places and directions are complex numbers in this folder, in millimetres.
 """
 

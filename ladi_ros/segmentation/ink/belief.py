@@ -1,6 +1,7 @@
 """Which blots of ink are believed: a plain one alone, and a faint one for the company that it keeps."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -13,10 +14,12 @@ WEIGHT_FROM = 1.2  # a blot's weight is its area, times its log odds beyond this
 FAINT_MM2 = 1.0  # a lighter ring of dots is dust
 SURE_MM2 = 9.0  # the weight that a blot needs, after the discount for clutter
 PLAIN_ODDS, PLAIN_CONTRAST = 3.0, 25.0  # a plain blot has a pixel with both; the second in grey levels
-PLAIN_MM2 = 20.0  # the weight that a plain blot needs on any hide
+PLAIN_MM2 = 45.0  # the weight that a plain blot needs on any hide
 DOT_GAP_MM, STROKE_GAP_MM = 30.0, 10.0  # a dotted ring and a stroke go on across such gaps
 SMALLEST_RING_MM, RING_GAP_MM, FEWEST_DOTS = 8.0, 8.0, 6  # the first is a radius
 LARGEST_DOT_MM2 = 60.0
+BOLD, MOST_BOLD = (60.0, 130.0), 3.0  # a contrast in grey levels that few creases reach, and the log odds that it adds
+LEGIBLE_ODDS, LEGIBLE_SHARE, LEAST_RING_MM2 = 2.5, 0.15, 50.0  # a pen's ring has so much of such ink
 
 
 def log_odds(likelihood: np.ndarray) -> np.ndarray:
@@ -35,6 +38,12 @@ class Candidates:
     hue: np.ndarray  # from 0 to 2: how clearly it has one that neither sheen nor shade explains
     pen: np.ndarray  # from 0 to 1: its opacity, if it has the colour of a known pen
     change: np.ndarray  # (n, 3): its contrast with the leather, brightness first
+    inland: np.ndarray  # beyond the lip: a rim's cut edge can look like ink, so only these vouch for a blot
+
+    @cached_property
+    def certainty(self) -> np.ndarray:
+        """The model's log odds, and what a clear hue, a pen's colour or a bold contrast adds."""
+        return self.odds + np.maximum.reduce([self.hue, self.pen, np.interp(norm(self.change), BOLD, (0, MOST_BOLD))])
 
 
 def believed(ink: Candidates, mm_per_px: float, hide_m2: float) -> np.ndarray:
@@ -43,13 +52,13 @@ def believed(ink: Candidates, mm_per_px: float, hide_m2: float) -> np.ndarray:
     def near(chosen: np.ndarray, gap_mm: float) -> np.ndarray:
         return company(ink.rows[chosen], ink.columns[chosen], mm_per_px, gap_mm)
 
-    odds, blot = ink.odds + np.maximum(ink.hue, ink.pen), blots(ink.rows, ink.columns)
+    odds, blot = ink.certainty * ink.inland, blots(ink.rows, ink.columns)
     colour = np.column_stack([sum_by(blot, axis) for axis in ink.change.T])
-    kind = (colour[:, 0] > 0) + 2 * (mean_by(blot, ink.hue) > 0.5)  # pale or dark, and grey or coloured
+    kind = (colour[:, 0] > 0) + 2 * (mean_by(blot, ink.hue * ink.inland) > 0.5)  # pale or dark, and grey or coloured
     pixel_weight = np.maximum(odds - WEIGHT_FROM, 0) * mm_per_px**2
     weight = sum_by(blot, pixel_weight)
-    plain = sum_by(blot, (ink.odds > PLAIN_ODDS) & (norm(ink.change) > PLAIN_CONTRAST)) > 0
-    kept = weight >= SURE_MM2 * discount(blot, kind, ink.odds, ink.pen, mm_per_px, hide_m2)
+    plain = sum_by(blot, (odds > PLAIN_ODDS) & (norm(ink.change) > PLAIN_CONTRAST)) > 0
+    kept = weight >= SURE_MM2 * discount(blot, kind, ink.odds * ink.inland, ink.pen * ink.inland, mm_per_px, hide_m2)
     kept |= plain & (weight >= PLAIN_MM2)
 
     # Faint lines that make a ring.
@@ -70,6 +79,16 @@ def believed(ink: Candidates, mm_per_px: float, hide_m2: float) -> np.ndarray:
     likely |= kept
     kept[likely] |= _like_the_rest(near(likely, STROKE_GAP_MM), ink.change[likely], colour[likely], kept[likely])
     return sum_by(blot, kept) > 0
+
+
+def faint_rings(ink: Candidates, mm_per_px: float) -> np.ndarray:
+    """A (column, row) on each ring that only its shape tells from creases. A short mark by that pen can be missed."""
+    part = company(ink.rows, ink.columns, mm_per_px, RING_GAP_MM)
+    large = sum_by(part, ink.inland) * mm_per_px**2 > LEAST_RING_MM2
+    faint = np.flatnonzero(large & (mean_by(part, ink.certainty > LEGIBLE_ODDS) < LEGIBLE_SHARE))
+    rings = faint[_in_a_ring(part[faint], (ink.columns[faint] + 1j * ink.rows[faint]) * mm_per_px)]
+    firsts = rings[np.unique(part[rings], return_index=True)[1]]
+    return np.column_stack([ink.columns[firsts], ink.rows[firsts]])
 
 
 def _like_the_rest(part: np.ndarray, change: np.ndarray, colour: np.ndarray, sure: np.ndarray) -> np.ndarray:

@@ -5,8 +5,9 @@ from dataclasses import dataclass, replace
 import cv2
 import numpy as np
 
+from ladi_ros.network import cover
 from ladi_ros.segmentation import masks
-from ladi_ros.segmentation.ink.gate import cover, glance
+from ladi_ros.segmentation.ink.gate import glance
 from ladi_ros.segmentation.ink.models import CELL_PX, MODEL, Reader
 from ladi_ros.segmentation.scene.survey import Survey
 
@@ -53,22 +54,16 @@ def evidence_around(scene: Survey, rows: np.ndarray, columns: np.ndarray) -> Evi
     return found
 
 
-def _pixels_of(cells: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Rows and columns, each (cells of the mask, pixels of a cell)."""
-    (rows, columns), (down, across) = masks.where(cells), np.divmod(np.arange(CELL_PX**2), CELL_PX)
-    return CELL_PX * rows[:, None] + down, CELL_PX * columns[:, None] + across
-
-
 def _peaks(likelihood: np.ndarray, cells: np.ndarray) -> np.ndarray:
     """The highest likelihood in each cell of a mask."""
     peaks = np.zeros(cells.shape, np.uint8)
-    peaks[cells] = likelihood[_pixels_of(cells)].max(1)
+    peaks[cells] = likelihood[masks.pixels_of(cells, CELL_PX)].max(1)
     return peaks
 
 
 def _cut_off(ink: np.ndarray, unread: np.ndarray) -> np.ndarray:
     """The unread cells that ink runs up to."""
-    (rows, columns), reached = _pixels_of(masks.grow(unread) & ~unread), np.zeros_like(unread)
+    (rows, columns), reached = masks.pixels_of(masks.grow(unread) & ~unread, CELL_PX), np.zeros_like(unread)
     inked = ink[rows, columns] >= FOLLOWED_FROM
     beside = rows[inked, None] + (-1, 1, 0, 0), columns[inked, None] + (0, 0, -1, 1)
     reached.flat[np.ravel_multi_index([axis // CELL_PX for axis in beside], unread.shape, "clip")] = True

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ladi_ros.network import cover
 from ladi_ros.segmentation import masks
 from ladi_ros.segmentation.ink.models import CELL_PX, GATE, Reader
 from ladi_ros.segmentation.scene.survey import Survey, reduce
@@ -32,17 +33,3 @@ def glance(scene: Survey, eagerness: float) -> Cells:
     bare_table = masks.shrink((table > SURE_FROM) | ~near)
     plain = masks.grow(either > SURE_FROM) & ~bare_table
     return Cells(bare_table, plain, (either >= BARE_UNDER) & ~masks.grow(plain | bare_table), near & (ink > SURE_FROM))
-
-
-def cover(wanted: np.ndarray, side: int) -> np.ndarray:
-    """The (column, row) corners of few squares that cover a mask, which is cleared."""
-    corners, window = [], np.ones(side, int)
-    for top in np.flatnonzero(wanted.any(1)).tolist():
-        while wanted[top, first := int(wanted[top].argmax())]:
-            start = max(first + 1 - side, 0)
-            # Of the squares that hang from this row and hold its first point, the one that covers most.
-            sums = np.convolve(wanted[top : top + side, start : first + side].sum(0), window)
-            left = start + int(sums[side - 1 : side + first - start].argmax())
-            wanted[top : top + side, left : left + side] = False
-            corners.append((left, top))
-    return np.reshape(corners, (-1, 2)).astype(int)

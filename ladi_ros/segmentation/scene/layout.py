@@ -63,7 +63,7 @@ def _loose_pieces(look: np.ndarray, regions: list[Region]) -> list[Region]:
         outline = _outline(mask)
         if rim > at_border and not _is_strip(mask) and not _is_table(outline, look, regions):
             compact = area / cv2.contourArea(cv2.convexHull(outline)) * rim / (rim + at_border)
-            ranked.append((area * region.outer_step * min(compact, 0.75) ** 3, region))
+            ranked.append((area * (region.outer_step - region.inner_step / 2) * min(compact, 0.75) ** 3, region))
     pieces = [region for _, region in sorted(ranked, key=lambda entry: -entry[0])]
     others = [piece for piece in pieces if not (piece.mask & pieces[0].mask).any()]
     if (

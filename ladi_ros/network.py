@@ -59,6 +59,20 @@ def window(image: np.ndarray, left: int, top: int, side: int) -> np.ndarray:
     return cv2.copyMakeBorder(seen, above, below, before, after, cv2.BORDER_REPLICATE)
 
 
+def cover(wanted: np.ndarray, side: int) -> np.ndarray:
+    """The (column, row) corners of few squares that cover a mask, which is cleared."""
+    corners, window = [], np.ones(side, int)
+    for top in np.flatnonzero(wanted.any(1)).tolist():
+        while wanted[top, first := int(wanted[top].argmax())]:
+            start = max(first + 1 - side, 0)
+            # Of the squares that hang from this row and hold its first point, the one that covers most.
+            sums = np.convolve(wanted[top : top + side, start : first + side].sum(0), window)
+            left = start + int(sums[side - 1 : side + first - start].argmax())
+            wanted[top : top + side, left : left + side] = False
+            corners.append((left, top))
+    return np.reshape(corners, (-1, 2)).astype(int)
+
+
 def convolve(values: np.ndarray, kernel: np.ndarray, stride: int = 1) -> np.ndarray:
     """`kernel` is (size, size, planes, outputs). Unless its size is 1, a border of one zero is put around `values`."""
     (count, height, width, planes), (size, *_, outputs) = values.shape, kernel.shape
