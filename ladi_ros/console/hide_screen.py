@@ -58,6 +58,7 @@ SENDS = ("release_hide", "redeliver_hide", "cutter_ready")
 OUTDATED = "This id has been inspected again since, so this map can no longer be sent."
 SETTLED_BY_LOOKING = {
     "untaught_ink",
+    "faint_ink",
     "edited",
     "suspect",
 }  # the others ask for something to be done at the table or the cutter

@@ -3,7 +3,7 @@
 import shapely
 
 from ladi_ros.contours.cuts import cut_off
-from ladi_ros.contours.habits import beyond, habit_areas
+from ladi_ros.contours.habits import habit_areas
 from ladi_ros.contours.ink import BLOT_ALLOWANCE_PX, Ink
 from ladi_ros.contours.rings import (
     JUNCTION_MM,
@@ -62,7 +62,7 @@ def _areas(ink: Ink, strokes: list[Stroke], outline: shapely.Polygon, holes: lis
     cuts = cut_off(final, rings, blots, holes, outline)
     # A dot in the table's colour may have been taken for a hole.
     drawn = [*ink.blots, *((1, hole) for hole in holes if hole.area < LARGEST_DOT_MM2)]
-    habits = beyond(habit_areas(drawn), [*drawn, *((area.grade, area.shape) for area in (*rings.values(), *cuts))])
+    habits = habit_areas(drawn, [(area.grade, area.shape) for area in (*rings.values(), *cuts)])
     shapely.prepare(outline)
     inside = [
         area if outline.contains(area.shape) else Area(area.shape & outline, area.grade, area.kind, area.uncertain)

@@ -33,7 +33,7 @@ TEXTS = {
     "covered": "Something lies on the hide, or a large patch has another colour. Clear it, or check the zones.",
     "wrong_recipe": "The recipe was taught on another leather or under other light. Pick another, or teach anew.",
     "untaught_ink": "There is ink of a colour that the recipe does not know. Check its grade, or teach this pen.",
-    "faint_ink": "This pen barely shows, so short marks may be missing. Check the zones, and use a bolder pen.",
+    "faint_ink": "This pen barely shows, so marks may be missing. Check the zones, and use a bolder pen.",
     "suspect": "A place that nobody marked is unlike the rest of the hide. Give it up, or release the hide.",
     "cluttered": "There are too many specks of ink to read as marks. Check the recipe and the picture.",
 }

@@ -9,9 +9,10 @@ from ladi_ros.hide import FIRST_PEN, LEATHER, WORKBENCH
 from ladi_ros.imaging.enhancement import enhance
 from ladi_ros.segmentation import masks
 from ladi_ros.segmentation.ground import find_ground
-from ladi_ros.segmentation.ink.belief import INK_FROM, Candidates, believed, faint_rings, log_odds
+from ladi_ros.segmentation.ink.belief import INK_FROM, Candidates, believed, log_odds
 from ladi_ros.segmentation.ink.blots import blots, sum_by
 from ladi_ros.segmentation.ink.evidence import Evidence, find_evidence
+from ladi_ros.segmentation.ink.faint_pens import by_a_faint_pen
 from ladi_ros.segmentation.ink.holes import torn_edges
 from ladi_ros.segmentation.recipes.features import CANDIDATE_FROM, InkPixels
 from ladi_ros.segmentation.recipes.palette import Palette
@@ -30,7 +31,7 @@ class Classes:
     mask: np.ndarray
     ink: np.ndarray  # each pixel's likelihood, from 0 to 255
     untaught: np.ndarray  # columns and rows of ink in a colour that the recipe does not know
-    faint: np.ndarray  # the same, of rings by a pen that barely shows
+    faint: np.ndarray  # the same, of marks by a pen that barely shows
 
 
 def classify(image: np.ndarray, scene: Survey, recipe: Recipe | None, sensitivity: float) -> Classes:
@@ -48,7 +49,7 @@ def classify(image: np.ndarray, scene: Survey, recipe: Recipe | None, sensitivit
 def _add_ink(
     mask: np.ndarray, scene: Survey, evidence: Evidence, recipe: Recipe | None, pens: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Returns the places of untaught ink, and of faint rings."""
+    """Returns the places of untaught ink, and of marks by a pen that barely shows."""
     rows, columns, inside = _candidates(mask, evidence, scene.mm_per_px)
     odds = log_odds(evidence.ink[rows, columns])
     torn = torn_edges(scene, mask, rows, columns, odds, pens)
@@ -62,6 +63,7 @@ def _add_ink(
     hue, pen, change = pixels.hue(), palette.opacity(pixels), mix(pixels.colour - pixels.leather, BLEND_AXES)
     ink = Candidates(rows, columns, odds, hue, pen, change, inside)
     kept, odds = believed(ink, scene.mm_per_px, scene.hide_m2), odds + np.maximum(hue, pen)
+    kept |= (faint := by_a_faint_pen(ink, kept, scene.mm_per_px))
     stain = ~kept & ~inside & (odds > 0)  # on the lip, it may as well lie on the table
     mask[rows[stain], columns[stain]] = WORKBENCH
     rows, columns, odds, labels = (own[kept] for own in (rows, columns, odds, labels))
@@ -70,7 +72,7 @@ def _add_ink(
         strange, untaught = untaught_ink(pixels[kept], rows, columns, recipe, scene.mm_per_px)
         labels = np.where(strange, FIRST_PEN, one_pen_if_faint(labels, rows, columns, odds))
     mask[rows, columns] = labels
-    return untaught, faint_rings(ink, scene.mm_per_px)
+    return untaught, np.column_stack([ink.columns[faint], ink.rows[faint]])
 
 
 def _candidates(mask: np.ndarray, evidence: Evidence, mm_per_px: float) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

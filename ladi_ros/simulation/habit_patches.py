@@ -28,11 +28,13 @@ def render_habits(seed: int) -> tuple[np.ndarray, np.ndarray]:
         if (high < low).any() or (taken & own).any() and rng.random() > CROSSING:
             continue
         taken |= cv2.polylines(own, [hull], True, (1,), 2 * int(rng.uniform(*CLEARANCE_MM)))
+        before = ink[0].copy()
         _draw(rng, ink[::-1] if pen else ink, [turned(line, angle) + centre for line in drawing.strokes], others)
         if len(drawing.area) and not pen:
             area = np.zeros_like(classes)
             for corners, label in ((drawing.fair, UNCLEAR), (drawing.area, GIVEN_UP)):
                 cv2.fillConvexPoly(area, cv2.convexHull(_rounded(turned(corners, angle) + centre)), (label,))
+            area[(ink[0] > before) & (area == KEPT)] = UNCLEAR
             np.maximum(classes, area, out=classes)
         if rng.random() < clutter:
             _add_clutter(rng, ink, classes, rng.choice(points) + centre, others)
@@ -42,7 +44,6 @@ def render_habits(seed: int) -> tuple[np.ndarray, np.ndarray]:
         _add_clutter(rng, ink, classes, rng.uniform(0, SIDE_MM, 2), others)
     for own in ink:  # as an inspection's blots are, with all that they surround
         cv2.drawContours(own, cv2.findContours(own, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0], -1, (255,), -1)
-    classes[(ink[0] > 0) & (classes == KEPT)] = UNCLEAR
     return ink, classes
 
 

@@ -142,8 +142,8 @@ def _scar(rng: Rng) -> Drawing:
 
 def _cross(rng: Rng) -> Drawing:
     arms = [
-        np.outer(between(rng, 6, 25) * rng.uniform(0.7, 1.3, 2) * (-1, 1), heading(turn))
-        for turn in (0, rng.uniform(1, 2))
+        np.outer(between(rng, 6, 40) * rng.uniform(0.7, 1.3, 2) * (-1, 1), heading(turn))
+        for turn in (0, rng.uniform(0.7, 1.6))
     ]
     return Drawing(arms, NO_AREA, NO_AREA)
 

@@ -91,7 +91,8 @@ def render_hide(
     is one of each of KINDS, and more on a large hide.
     Whatever finds no room is left out, so read the truth. The hide spans `fill` of
     the picture each way, and lies off centre by `offset`, in shares of the picture. `blemishes` counts
-    defects that nobody marked. `overlap` lays a second "hide" or a "flap" on top; the truth is then what lies below.
+    defects that nobody marked. `overlap` lays a second "hide", a "piece" or a "flap" on top; the truth is then
+    what lies below.
     """
     look, canvas = _look(look, seed), Canvas(*size, Placement(mm_per_px))
     rng = np.random.default_rng(seed)

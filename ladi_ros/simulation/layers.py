@@ -1,4 +1,4 @@
-"""Leather that lies on leather: a second hide of the lot, or a flap that is folded over."""
+"""Leather that lies on leather: a second hide of the lot, a small piece, or a flap that is folded over."""
 
 from dataclasses import dataclass, replace
 
@@ -37,6 +37,13 @@ def folded(rng: Rng, outline: shapely.Polygon, look: Look) -> tuple[shapely.Poly
     return shapes.largest(outline - flap.buffer(0.01)), Layer(turned, flesh_side(rng, look))
 
 
+def offcut(rng: Rng, outline: shapely.Polygon, look: Look) -> tuple[shapely.Polygon, Layer]:
+    """A smaller piece that lies wholly on the hide, and so leaves its outline as it is."""
+    size = np.sqrt(outline.area) * rng.uniform(0.2, 0.45, 2)
+    start = outline.centroid.coords[0] - size * rng.uniform(0.2, 0.8, 2)
+    return outline, Layer(shapes.hide_outline(rng, (*start, *(start + size))), of_the_lot(rng, look))
+
+
 def of_the_lot(rng: Rng, look: Look) -> Look:
     return _tinted(look, np.multiply(look.leather, np.exp(rng.normal(0, 0.03))))
 
@@ -51,4 +58,4 @@ def _tinted(look: Look, colour: np.ndarray) -> Look:
     return replace(look, leather=(blue, green, red))
 
 
-OVERLAPS = {"hide": two_hides, "flap": folded}
+OVERLAPS = {"hide": two_hides, "flap": folded, "piece": offcut}

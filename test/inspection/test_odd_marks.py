@@ -66,6 +66,14 @@ def test_a_ring_as_faint_as_a_crease(sheet):
     sheet.assert_gives_up(shapely.Polygon(sheet.arc(24)))
 
 
+def test_a_pen_that_barely_shows_holds_the_hide_once_a_short_mark_by_it_is_in_doubt(sheet):
+    sheet.draw(sheet.arc(24), (25, 25, 25), opacity=0.36)
+    for shift in (-90, 60):
+        sheet.draw(sheet.arc(24, 50, shift), (25, 25, 25), opacity=0.36)
+    hide_map = inspect(sheet.image.astype(np.uint8), sheet.hide.placement)[0]
+    assert [reason.code for reason in hide_map.reasons] == ["faint_ink"]
+
+
 def test_a_scar_that_runs_beside_the_rim(sheet):
     beside = sheet.hide.truth.outline.buffer(-3).exterior
     line = shapely.get_coordinates(shapely.line_interpolate_point(beside, np.arange(200, 250, 2)))

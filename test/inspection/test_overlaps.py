@@ -17,7 +17,7 @@ def codes(hide):
 
 
 @pytest.mark.parametrize(
-    ("overlap", "fewest"), [("hide", 6), ("flap", 4)]
+    ("overlap", "fewest"), [("hide", 6), ("piece", 5), ("flap", 4)]
 )  # a small flap can be missed, or become a zone
 def test_leather_on_leather_of_one_colour_is_held(overlap, fewest):
     hides = (render_hide(seed, look=look, marks=3, overlap=overlap, **SMALL) for seed, look in enumerate(LOOKS))
@@ -79,6 +79,13 @@ def test_a_side_that_is_narrow_between_its_legs_has_no_waist():
 )
 def test_one_long_straight_edge_is_a_fold(kept, found):
     assert (long_fold(shapely.Point(0, 0).buffer(300, 64) & shapely.box(*kept)) is not None) == found
+
+
+def test_a_flank_that_happens_to_run_straight_is_no_fold():
+    flank = shapely.Polygon(
+        [(-95, 400), (95, 400), *((400 * np.sin(turn), 412 * np.cos(turn)) for turn in np.linspace(0.4, 5.88, 200))]
+    )
+    assert long_fold(flank) is None
 
 
 def test_two_rims_cross_in_notches_from_which_each_runs_straight_on():

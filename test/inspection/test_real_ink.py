@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 import shapely
 
+from ladi_ros.contours.habits import WEIGHTS as HABITS_WEIGHTS
 from ladi_ros.hide import FIRST_PEN
 from ladi_ros.inspection import inspect, segment
 from ladi_ros.segmentation.ink.models import GATE, MODEL
@@ -78,7 +79,7 @@ def test_a_recipe_on_plain_colours_gives_up_ink_that_it_was_not_taught():
 
 
 def test_the_weights_are_small():
-    assert MODEL.stat().st_size + GATE.stat().st_size < 1_000_000
+    assert MODEL.stat().st_size + GATE.stat().st_size + HABITS_WEIGHTS.stat().st_size < 1_000_000
 
 
 @pytest.mark.parametrize("seed", range(3))

@@ -2,9 +2,11 @@
 
 from dataclasses import replace
 
+import numpy as np
 import pytest
 
-from ladi_ros.hide import BACKGROUND, Placement, Reason
+from ladi_ros.contours.outline import trace_hide
+from ladi_ros.hide import BACKGROUND, LEATHER, WORKBENCH, Placement, Reason
 from ladi_ros.inspection import Limits, holds, inspect, map_hide, segment
 from ladi_ros.simulation.hides import render_hide
 from ladi_ros.simulation.looks import LOOKS, random_look
@@ -58,6 +60,22 @@ def test_pen_stains_by_the_rim_are_not_offered_as_leather(seed):
 )
 def test_a_wrong_scale_is_held(mm_per_px, expected):
     assert codes(inspect(render_hide(1, **SMALL).image, Placement(mm_per_px))[0])[0] == expected
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_a_strip_of_table_between_the_hide_and_a_frame_of_its_colour_is_not_leather(seed):
+    look = replace(LOOKS["brown-on-green"], frame=LOOKS["brown-on-green"].leather, stains=0)
+    hide = render_hide(seed, (900, 700), 1.2, look, 2, fill=0.8, offset=(0, 0.058))
+    hide_map, _ = inspect(hide.image, hide.placement)
+    assert codes(hide_map) == [] and (hide_map.outline - hide.truth.outline.buffer(2)).is_empty
+
+
+@pytest.mark.parametrize("colour", [(90, 130, 190), (200, 200, 200)])
+def test_the_stub_of_a_stain_that_the_mask_took_for_leather_is_left_out(colour):
+    image, mask = np.full((300, 300, 3), (70, 130, 60), np.uint8), np.full((300, 300), WORKBENCH, np.uint8)
+    image[50:250, 50:250], mask[50:250, 50:250] = (50, 80, 130), LEATHER
+    image[147:153, 250:270], mask[147:153, 250:254] = colour, LEATHER
+    assert trace_hide(mask, image, Placement(1))[0].bounds == pytest.approx((50, 50, 250, 250), abs=0.7)
 
 
 def test_the_plausible_area_can_be_set():

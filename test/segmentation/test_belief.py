@@ -10,7 +10,7 @@ RED, WHITE, BLACK = (0, 60, 0), (60, 0, 0), (-60, 0, 0)
 def judge(rows, columns, odds, change=None, pen=0.0):
     """On a small hide, at 0.5 mm a pixel."""
     zeros, change = np.zeros(len(rows)), np.ones((len(rows), 3)) if change is None else change
-    return believed(Candidates(rows, columns, odds + zeros, zeros, pen + zeros, change), 0.5, 0.3)
+    return believed(Candidates(rows, columns, odds + zeros, zeros, pen + zeros, change, zeros == 0), 0.5, 0.3)
 
 
 def bar(x, length, odds, width=2, colour=RED):
@@ -24,6 +24,7 @@ CASES = {  # the bars, and which of them are believed
     "a plain speck of dust": ([bar(0, 1, 6, width=1)], [False]),
     "a long, fairly likely line": ([bar(0, 60, 2.5)], [True]),
     "a long crease that is as likely ink as not": ([bar(0, 200, 0.3)], [False]),
+    "the same, but far bolder than a crease": ([bar(0, 20, 0.3, colour=(-130, 0, 0))], [True]),
     "a faint dot alone": ([bar(0, 2, 3)], [False]),
     "a faint dot in a row of plain ones": ([*(bar(x, 2, 6) for x in (0, 15, 30)), bar(45, 2, 2)], [True] * 4),
     "a glint in a row of plain dots": (

@@ -19,7 +19,6 @@ DOT_GAP_MM, STROKE_GAP_MM = 30.0, 10.0  # a dotted ring and a stroke go on acros
 SMALLEST_RING_MM, RING_GAP_MM, FEWEST_DOTS = 8.0, 8.0, 6  # the first is a radius
 LARGEST_DOT_MM2 = 60.0
 BOLD, MOST_BOLD = (60.0, 130.0), 3.0  # a contrast in grey levels that few creases reach, and the log odds that it adds
-LEGIBLE_ODDS, LEGIBLE_SHARE, LEAST_RING_MM2 = 2.5, 0.15, 50.0  # a pen's ring has so much of such ink
 
 
 def log_odds(likelihood: np.ndarray) -> np.ndarray:
@@ -63,7 +62,7 @@ def believed(ink: Candidates, mm_per_px: float, hide_m2: float) -> np.ndarray:
 
     # Faint lines that make a ring.
     place = (ink.columns + 1j * ink.rows) * mm_per_px
-    kept[~kept] = _in_a_ring(near(~kept, RING_GAP_MM), place[~kept])
+    kept[~kept] = in_a_ring(near(~kept, RING_GAP_MM), place[~kept])
 
     # Dots that make a ring, or a row in which most are plain.
     share, likely = 1 / np.bincount(blot)[blot], sum_by(blot, odds > 0) > 0
@@ -73,22 +72,12 @@ def believed(ink: Candidates, mm_per_px: float, hide_m2: float) -> np.ndarray:
     mostly_plain = sum_by(row, (share * (kept | plain))[dots]) > np.maximum(count, FEWEST_DOTS - 1) / 2
     enough = (count > FEWEST_DOTS - 0.5) & (sum_by(row, pixel_weight[dots]) >= FAINT_MM2)
     alike = plain[dots] | _like_the_rest(row, ink.change[dots], colour[dots], (kept | plain)[dots])
-    kept[dots] |= mostly_plain & alike | enough & _in_a_ring(row, place[dots])
+    kept[dots] |= mostly_plain & alike | enough & in_a_ring(row, place[dots])
 
     # What continues a believed stroke, in its colour.
     likely |= kept
     kept[likely] |= _like_the_rest(near(likely, STROKE_GAP_MM), ink.change[likely], colour[likely], kept[likely])
     return sum_by(blot, kept) > 0
-
-
-def faint_rings(ink: Candidates, mm_per_px: float) -> np.ndarray:
-    """A (column, row) on each ring that only its shape tells from creases. A short mark by that pen can be missed."""
-    part = company(ink.rows, ink.columns, mm_per_px, RING_GAP_MM)
-    large = sum_by(part, ink.inland) * mm_per_px**2 > LEAST_RING_MM2
-    faint = np.flatnonzero(large & (mean_by(part, ink.certainty > LEGIBLE_ODDS) < LEGIBLE_SHARE))
-    rings = faint[_in_a_ring(part[faint], (ink.columns[faint] + 1j * ink.rows[faint]) * mm_per_px)]
-    firsts = rings[np.unique(part[rings], return_index=True)[1]]
-    return np.column_stack([ink.columns[firsts], ink.rows[firsts]])
 
 
 def _like_the_rest(part: np.ndarray, change: np.ndarray, colour: np.ndarray, sure: np.ndarray) -> np.ndarray:
@@ -97,7 +86,7 @@ def _like_the_rest(part: np.ndarray, change: np.ndarray, colour: np.ndarray, sur
     return dot(rest, colour) > SAME_INK * norm(rest) * norm(colour)
 
 
-def _in_a_ring(part: np.ndarray, place: np.ndarray) -> np.ndarray:
+def in_a_ring(part: np.ndarray, place: np.ndarray) -> np.ndarray:
     """Ink may be as faint as a crease or a speck, but those do not lie in circles. Places are complex, in mm."""
 
     def mean(values: np.ndarray) -> np.ndarray:

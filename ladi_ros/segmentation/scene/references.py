@@ -9,7 +9,7 @@ from ladi_ros.segmentation.tones import norm, steps, tones
 
 WINDOW_MM = 60.0  # wider than the ink that one place is likely to hold
 TINT = 0.2
-NARROW_PX = 5  # of the overview: half of a strip's width
+NARROW_PX, BLENDED = 5, 0.2  # half of a strip's width, on the overview; how far its tone may stray
 
 
 def resized(image: np.ndarray, shape: "list[int] | tuple[int, ...]") -> np.ndarray:
@@ -20,10 +20,13 @@ def _window(overview: np.ndarray, height_mm: float) -> int:
     return 2 * int(np.clip(WINDOW_MM / 2 * len(overview) / height_mm, 2, 30)) + 1
 
 
-def bare_table(layout: Layout) -> np.ndarray:
-    """Where the table shows its own colour. A narrow strip of it is blended with the hide and the frame."""
+def bare_table(overview: np.ndarray, layout: Layout) -> np.ndarray:
+    """Where the table shows its own colour. A narrow strip of it may be blended with the hide and the frame."""
+    bare = masks.shrink(layout.table)
     wide = masks.grow(masks.shrink(np.pad(layout.table, 1), NARROW_PX)[1:-1, 1:-1], NARROW_PX - 1)
-    return wide if wide.any() else masks.shrink(layout.table)
+    if wide.any():
+        bare &= wide | (norm(tones(overview) - tones(fill_in(overview, wide))) < BLENDED)
+    return bare
 
 
 def light(overview: np.ndarray, bare: np.ndarray, hide: np.ndarray) -> np.ndarray:

@@ -106,7 +106,7 @@ def survey(image: np.ndarray, mm_per_px: float, taught: np.ndarray | None = None
     layout = find_layout(tones(overview), None if taught is None else tones(taught))
     if layout is None:
         return None
-    bare = references.bare_table(layout)
+    bare = references.bare_table(overview, layout)
     light = references.light(overview, bare, layout.hide)
     table = references.fill_in(overview / light[..., None], bare) * light[..., None]
     plain = references.plain_leather(field, overview, table, layout, 2 * cell_px * mm_per_px)
