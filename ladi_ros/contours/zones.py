@@ -3,7 +3,7 @@
 import shapely
 
 from ladi_ros.contours.cuts import cut_off
-from ladi_ros.contours.habits import habit_areas
+from ladi_ros.contours.habits import LARGEST_DOT_MM2, habit_areas
 from ladi_ros.contours.ink import BLOT_ALLOWANCE_PX, Ink
 from ladi_ros.contours.rings import (
     JUNCTION_MM,
@@ -20,7 +20,6 @@ from ladi_ros.contours.strokes import LIFT_MM, SKIP_MM, Stroke, join
 from ladi_ros.hide import Zone
 
 FADING_MM = 4.0
-LARGEST_DOT_MM2 = 100.0
 ARC_SEGMENTS = 4  # in a quarter circle of the margin
 ARC_ALLOWANCE = 1.02  # so that the chords of those arcs still clear the margin
 
@@ -62,7 +61,7 @@ def _areas(ink: Ink, strokes: list[Stroke], outline: shapely.Polygon, holes: lis
     cuts = cut_off(final, rings, blots, holes, outline)
     # A dot in the table's colour may have been taken for a hole.
     drawn = [*ink.blots, *((1, hole) for hole in holes if hole.area < LARGEST_DOT_MM2)]
-    habits = habit_areas(drawn, [(area.grade, area.shape) for area in (*rings.values(), *cuts)])
+    habits = habit_areas(drawn, [*rings.values(), *cuts])
     shapely.prepare(outline)
     inside = [
         area if outline.contains(area.shape) else Area(area.shape & outline, area.grade, area.kind, area.uncertain)

@@ -60,9 +60,9 @@ def _add_ink(
     palette, inked = Palette.seen(pixels, scene.mm_per_px, pens), np.flatnonzero(labels >= FIRST_PEN)
     rows, columns, odds, labels, inside = (own[inked] for own in (rows, columns, odds, labels, inside))
     pixels = pixels[inked]
-    hue, pen, change = pixels.hue(), palette.opacity(pixels), mix(pixels.colour - pixels.leather, BLEND_AXES)
-    ink = Candidates(rows, columns, odds, hue, pen, change, inside)
-    kept, odds = believed(ink, scene.mm_per_px, scene.hide_m2), odds + np.maximum(hue, pen)
+    change = mix(pixels.colour - pixels.leather, BLEND_AXES)
+    ink = Candidates(rows, columns, odds, pixels.hue(), palette.opacity(pixels), change, inside)
+    kept, odds = believed(ink, scene.mm_per_px, scene.hide_m2), ink.certainty
     kept |= (faint := by_a_faint_pen(ink, kept, scene.mm_per_px))
     stain = ~kept & ~inside & (odds > 0)  # on the lip, it may as well lie on the table
     mask[rows[stain], columns[stain]] = WORKBENCH

@@ -3,6 +3,12 @@ import numpy as np
 import pytest
 import shapely
 from contours.test_zones import arc, draw, grade_at, read
+from shapely import affinity
+
+from ladi_ros.contours.habits import habit_areas
+from ladi_ros.contours.ink import trace_ink
+from ladi_ros.contours.zones import read_zones
+from ladi_ros.hide import FIRST_PEN, LEATHER, Placement
 
 
 def dots(points):
@@ -83,6 +89,38 @@ def test_a_crease_through_a_mark_and_specks_around_it_take_nothing_from_it(name,
     mask = draw([*strokes, rng.choice(np.vstack(strokes)) + np.outer((-0.3, 1), way)])
     mask = np.maximum(mask, draw(dots(rng.uniform(120, 280, (30, 2))), width=1))
     assert [grade_at(read(mask), *point) for point in given_up] == [1] * len(given_up)
+
+
+def large(strokes):
+    """The zones of ink on a hide of 1.5 m each way, about its middle."""
+    mask, placement, outline = np.full((1500, 1500), LEATHER, np.uint8), Placement(1), shapely.box(0, 0, 1500, 1500)
+    lines = [np.rint(placement.to_pixels(np.add(stroke, 750), 1500)).astype(np.int32) for stroke in strokes]
+    cv2.polylines(mask, lines, False, FIRST_PEN, 3)
+    zones = read_zones(trace_ink(mask, placement, outline), outline, [], 2, 1)
+    return affinity.translate(shapely.union_all([zone.shape for zone in zones]), -750, -750)
+
+
+@pytest.mark.parametrize(
+    "strokes",
+    [
+        dots(arc(0, 0, 300)[:-1]),
+        dots(arc(0, 0, 500)[:-1]),
+        [arc(0, 0, 280, start, start + 60) for start in range(0, 360, 90)],
+        [arc(side * 100, 0, 120, start - 40, start + 40) for side, start in ((1, 0), (-1, 180))],
+    ],
+    ids=["dots", "dots over a metre", "arcs", "brackets"],
+)
+def test_a_very_large_mark_is_read_too(strokes):
+    assert large(strokes).contains(shapely.multipoints(np.vstack(strokes)).convex_hull)
+
+
+def test_small_marks_in_a_circle_are_no_large_one():
+    strokes = [arc(x, y, 15, 0, 310) for x, y in arc(0, 0, 300)[:-1:5]]
+    assert large(strokes).disjoint(shapely.Point(0, 0).buffer(250))
+
+
+def test_a_wrong_scale_needs_no_huge_sketch():
+    assert habit_areas([(1, shapely.Point(x, x).buffer(3)) for x in (0, 300_000)], []) == []
 
 
 def test_brackets_of_two_pens_are_two_scars():

@@ -7,8 +7,8 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from ladi_ros.segmentation.ink.planes import BARE, INK, TABLE, planes
 from ladi_ros.network import load_network, window
+from ladi_ros.segmentation.ink.planes import BARE, INK, TABLE, planes
 from ladi_ros.segmentation.scene.survey import Survey
 
 MODEL, GATE = Path(__file__).with_name("ink.npz"), Path(__file__).with_name("gate.npz")
