@@ -8,7 +8,6 @@ import numpy as np
 from ladi_ros.simulation.shapes import Rng, heading, resampled, turned, wander
 
 NO_AREA = np.empty((0, 2))
-STROKED = 0.12  # of the areas have the scar itself drawn in as well
 
 
 @dataclass(frozen=True)
@@ -30,10 +29,7 @@ def _figure(rng: Rng, radius: float, flattest: float = 0.45) -> np.ndarray:
     angle = np.linspace(0, 2 * np.pi, 100)
     lumps = sum(rng.uniform(0, 0.25 / order) * np.cos(order * angle + rng.uniform(0, 7)) for order in (2, 3, 4))
     return resampled(
-        (radius * np.add(1, lumps * rng.random() ** 0.5))[:, None]
-        * heading(angle)
-        * (1, between(rng, max(flattest, min(8 / radius, 0.7)), 1)),
-        1,
+        (radius * np.add(1, lumps * rng.random() ** 0.5))[:, None] * heading(angle) * (1, rng.uniform(flattest, 1)), 1
     )
 
 
@@ -43,7 +39,7 @@ def _stretch(line: np.ndarray, start: float, share: float) -> np.ndarray:
 
 def _dotted_ring(rng: Rng) -> Drawing:
     few = rng.random() < 0.6  # those are the hardest to read
-    line = _figure(rng, between(rng, 13, 55) if few else between(rng, 11, 220), 0.06 if rng.random() < 0.3 else 0.45)
+    line = _figure(rng, between(rng, 13, 55) if few else between(rng, 11, 170))
     count = max(int(rng.integers(5, 10)), len(line) // 48) if few else max(5, round(len(line) / between(rng, 6, 48)))
     starts = rng.random() + (np.arange(count) + rng.uniform(0, rng.uniform(0, 0.5), count)) / count
     dash = rng.uniform(0, 0.65) / count if rng.random() < (0.1 if few else 0.4) else rng.uniform(0, 4) / len(line)
@@ -54,7 +50,7 @@ def _dotted_ring(rng: Rng) -> Drawing:
 
 
 def _broken_ring(rng: Rng) -> Drawing:
-    line, count = _figure(rng, between(rng, 9, 220), 0.3), int(rng.choice([1, 1, 2, 3, 3, 4, 5, 6]))
+    line, count = _figure(rng, between(rng, 9, 170)), int(rng.choice([1, 1, 2, 3, 3, 4, 5, 6]))
     inked = min(rng.uniform(0.58 if count < 3 else 0.42, 1.1), 1)
     shares = inked * rng.dirichlet(np.full(count, 12))
     starts = rng.random() + np.cumsum(shares + (1 - inked) * rng.dirichlet(np.full(count, 8))) - shares
@@ -71,7 +67,7 @@ def _brackets(rng: Rng) -> Drawing:
     bows = [_stretch(line, start + half + rng.normal(0, 0.015), share * rng.uniform(0.8, 1.2)) for half in (0, 0.5)]
     if rng.random() < 0.12:  # one came out all but straight
         bows[0] += rng.uniform(0.4, 0.9) * (np.linspace(bows[0][0], bows[0][-1], len(bows[0])) - bows[0])
-    elif rng.random() < 0.4:  # around something long
+    elif rng.random() < 0.3:  # around something long
         way = bows[0].mean(0) - bows[1].mean(0)
         gap = float(np.hypot(*way))
         shift = way / gap * max(min(rng.uniform(1, 4.6) * len(bows[0]), 380) - gap, 0) / 2
@@ -82,10 +78,10 @@ def _brackets(rng: Rng) -> Drawing:
 
 def _box(rng: Rng) -> Drawing:
     """Its sides, its corners or its two ends."""
-    half = between(rng, 14, 170) * np.array([1, rng.uniform(0.35, 1)])
+    half = between(rng, 14, 140) * np.array([1, rng.uniform(0.35, 1)])
     corners = half * [(-1, -1), (1, -1), (1, 1), (-1, 1)] + rng.normal(0, 0.04 * half[1], (4, 2))
     ahead, behind = (np.roll(corners, by, 0) - corners for by in (-1, 1))
-    arm, style = between(rng, 0.1, 0.7) * half[1] + 4, rng.integers(3)
+    arm, style = rng.uniform(0.2, 0.7) * half[1] + 3, rng.integers(3)
     if style == 0:
         strokes = [
             start + np.outer((0, 1) + rng.uniform(-0.12, 0.12, 2), way)
@@ -141,12 +137,6 @@ def _scar(rng: Rng) -> Drawing:
         strokes = [line[start : start + dash] for start in range(0, len(line) - 1, dash + gap)]
     elif style < 0.2:  # two side by side
         strokes = [line_of(rng, len(line), 0) + (0, side * between(rng, 12, 40)) for side in (-1, 1)]
-    elif style < 0.3 and len(line) < 70:  # too far apart for brackets
-        bow = turned(line, -np.arctan2(*(line[-1] - line[0])[::-1])) + (
-            0,
-            len(line) * rng.uniform(3, 5) * rng.choice([-1, 1]),
-        )
-        strokes = [bow, bow * (1, -1)]
     return Drawing(strokes, NO_AREA, NO_AREA)
 
 
@@ -158,10 +148,8 @@ def _cross(rng: Rng) -> Drawing:
     return Drawing(arms, NO_AREA, NO_AREA)
 
 
-def _dots(rng: Rng) -> Drawing:
-    """Too few for a ring."""
-    places = rng.normal(0, between(rng, 15, 50), (rng.integers(1, 5), 1, 2))
-    return Drawing(list(places + [(0, 0), (rng.uniform(0, 3), 0)]), NO_AREA, NO_AREA)
+def _dot(rng: Rng) -> Drawing:
+    return Drawing([np.array([(0, 0), (rng.uniform(0, 3), 0)])], NO_AREA, NO_AREA)
 
 
 def _ring(rng: Rng) -> Drawing:
@@ -175,17 +163,12 @@ SHARES: dict[Callable[[Rng], Drawing], float] = {
     _brackets: 0.12,
     _box: 0.06,
     _hatching: 0.11,
-    _scar: 0.18,
+    _scar: 0.2,
     _cross: 0.05,
-    _dots: 0.09,
+    _dot: 0.07,
     _ring: 0.05,
 }
 
 
 def any_drawing(rng: Rng) -> Drawing:
-    drawing = list(SHARES)[rng.choice(len(SHARES), p=list(SHARES.values()))](rng)
-    if len(drawing.area) and rng.random() < STROKED:
-        middle = drawing.area.mean(0)
-        way = max(drawing.area - middle, key=lambda point: point @ point) * rng.uniform(0.3, 0.9)
-        drawing.strokes.append(middle + np.outer((-1, 1), way) + rng.normal(0, 0.1 * np.hypot(*way), (2, 2)))
-    return drawing
+    return list(SHARES)[rng.choice(len(SHARES), p=list(SHARES.values()))](rng)

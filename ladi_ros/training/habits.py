@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 import torch
 
-from ladi_ros.contours.habits import NETWORK_MM, WEIGHTS, coarse, planes
+from ladi_ros.contours.sketches import NETWORK_MM, WEIGHTS, coarse, planes
 from ladi_ros.simulation.habit_patches import GIVEN_UP, UNCLEAR, render_habits
 from ladi_ros.training.fitting import Batch, begin_training, fit, reoriented
 from ladi_ros.training.unet import UNet

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 import shapely
 
-from ladi_ros.contours.habits import WEIGHTS as HABITS_WEIGHTS
+from ladi_ros.contours.sketches import WEIGHTS as HABITS_WEIGHTS
 from ladi_ros.hide import FIRST_PEN
 from ladi_ros.inspection import inspect, segment
 from ladi_ros.segmentation.ink.models import GATE, MODEL

@@ -11,7 +11,7 @@ STEP_MM, ARM_MM, STRAIGHT_MM = 2.0, 8.0, 1.6
 NOTCH, FOLD_MM = np.radians([28, 70]), (45.0, 180.0)  # from the least that counts to one that leaves little doubt
 FOLD_CORNER = np.radians(18)  # a short one needs this at one end
 LONG_FOLD, LONG_FOLD_MM = 0.28, 150.0  # no rim that grew is straight for so long; the first is of the area's root
-LONG_FOLD_CORNER = np.radians(25)  # at one end
+PLAIN_FOLD, LONG_FOLD_CORNER = 0.38, np.radians(25)  # a shorter one needs such a corner, or it may be a flank
 BACKBONE = 0.8  # of the piece's length: a longer straight edge makes it a side of leather
 BOWED = np.radians(8)  # an edge that turns by less is part of a long curve
 WAIST = 0.93  # of the smaller hide's width; a single hide is hardly ever narrower in the middle than at both ends
@@ -103,11 +103,8 @@ def long_fold(outline: shapely.Polygon) -> complex | None:
     start, edge = bends[long[0]], edges[long[0]]
     turns = np.abs(np.angle(edges.take(long[0] + np.array([-1, 1]), mode="wrap") / edge))
     piece = np.ptp((bends / edge).real)  # its length along this edge, over the edge's
-    return (
-        None
-        if 1 / piece > BACKBONE or turns.min() < BOWED or turns.max() < LONG_FOLD_CORNER
-        else complex(start + edge / 2)
-    )
+    flank = turns.max() < LONG_FOLD_CORNER and abs(edge) < PLAIN_FOLD * np.sqrt(outline.area)
+    return None if 1 / piece > BACKBONE or turns.min() < BOWED or flank else complex(start + edge / 2)
 
 
 def waist(depth: Depth) -> complex | None:
