@@ -15,7 +15,7 @@ from ladi_ros.contours.rings import Area
 from ladi_ros.contours.shapes import polygons
 from ladi_ros.contours.sketches import NETWORK_MM, ONE_MARK, Graded, regions
 
-SURE_FROM = 3.0  # log odds
+SURE_FROM = 4.0  # log odds
 ONE_TURN = 1.15  # a ring's line over its hull's; hatching has more
 BULGE_MM = 4.0  # of a ring between its dots
 ALLOWANCE_MM = 2.5  # so closely the network follows a line
@@ -33,7 +33,7 @@ class View:
     likely_from: float  # its highest log odds; shrunk, unrelated marks come close together
 
 
-VIEWS = View(1, 0, 0.5), View(0.5, 200, 4), View(0.25, 600, 6)
+VIEWS = View(1, 0, 2.5), View(0.5, 200, 4), View(0.25, 600, 6)
 
 
 def habit_areas(blots: Graded, known: Sequence[Area]) -> list[Area]:

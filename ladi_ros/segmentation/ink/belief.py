@@ -40,9 +40,15 @@ class Candidates:
     inland: np.ndarray  # beyond the lip: a rim's cut edge can look like ink, so only these vouch for a blot
 
     @cached_property
+    def blot(self) -> np.ndarray:
+        return blots(self.rows, self.columns)
+
+    @cached_property
     def certainty(self) -> np.ndarray:
         """The model's log odds, and what a clear hue, a pen's colour or a bold contrast adds."""
-        return self.odds + np.maximum.reduce([self.hue, self.pen, np.interp(norm(self.change), BOLD, (0, MOST_BOLD))])
+        # What lies much on the lip may be the table's stain or grid, which is bold by nature.
+        bold = np.interp(norm(self.change), BOLD, (0, MOST_BOLD)) * (mean_by(self.blot, self.inland) > 0.75)
+        return self.odds + np.maximum.reduce([self.hue, self.pen, bold])
 
 
 def believed(ink: Candidates, mm_per_px: float, hide_m2: float) -> np.ndarray:
@@ -51,7 +57,7 @@ def believed(ink: Candidates, mm_per_px: float, hide_m2: float) -> np.ndarray:
     def near(chosen: np.ndarray, gap_mm: float) -> np.ndarray:
         return company(ink.rows[chosen], ink.columns[chosen], mm_per_px, gap_mm)
 
-    odds, blot = ink.certainty * ink.inland, blots(ink.rows, ink.columns)
+    odds, blot = ink.certainty * ink.inland, ink.blot
     colour = np.column_stack([sum_by(blot, axis) for axis in ink.change.T])
     kind = (colour[:, 0] > 0) + 2 * (mean_by(blot, ink.hue * ink.inland) > 0.5)  # pale or dark, and grey or coloured
     pixel_weight = np.maximum(odds - WEIGHT_FROM, 0) * mm_per_px**2

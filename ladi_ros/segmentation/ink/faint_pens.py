@@ -3,7 +3,7 @@
 import numpy as np
 
 from ladi_ros.segmentation.ink.belief import RING_GAP_MM, Candidates, in_a_ring
-from ladi_ros.segmentation.ink.blots import blots, company, mean_by, sum_by
+from ladi_ros.segmentation.ink.blots import company, mean_by, sum_by
 from ladi_ros.segmentation.tones import SAME_INK, norm
 
 LINE_MM2 = 50.0  # a pen's ring is mostly of such blots, and grain comes in crumbs
@@ -13,7 +13,7 @@ LEGIBLE_ODDS, LEGIBLE_SHARE = 3.0, 0.15  # a pen is faint if less of its ring is
 
 def by_a_faint_pen(ink: Candidates, kept: np.ndarray, mm_per_px: float) -> np.ndarray:
     """For each pixel that is not `kept`, whether its blot looks like a faint ring's ink. More may then be unseen."""
-    part, blot = company(ink.rows, ink.columns, mm_per_px, RING_GAP_MM), blots(ink.rows, ink.columns)
+    part, blot = company(ink.rows, ink.columns, mm_per_px, RING_GAP_MM), ink.blot
     area = sum_by(blot, ink.inland) * mm_per_px**2
     faint = mean_by(part, ink.certainty > LEGIBLE_ODDS) < LEGIBLE_SHARE
     lines = np.flatnonzero(faint & (mean_by(part, kept & (area > LINE_MM2)) > 0.5))
