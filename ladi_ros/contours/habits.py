@@ -59,9 +59,9 @@ def habit_areas(blots: Graded, known: Sequence[Area]) -> list[Area]:
 
 def _adds(region: shapely.Geometry, taken: shapely.Geometry, inked: list[shapely.Geometry]) -> bool:
     region = _union(polygons(region))
-    # Of a single ring that was read whole, the network would only fill the bays.
-    single = shapely.length(inked).sum() / 2 < ONE_TURN * region.length
-    whole = single and shapely.contains(taken.buffer(THICKEST_MM / 2, quad_segs=2), inked).all()
+    # Of rings that were read whole, the network would only fill the bays.
+    plain = shapely.length(inked).max(initial=0) / 2 < ONE_TURN * region.length
+    whole = plain and shapely.contains(taken.buffer(THICKEST_MM / 2, quad_segs=2), inked).all()
     if whole and (taken & region).area > ONE_MARK * region.area:
         return False
     anyway = _union(shapely.buffer([taken, *inked], ALLOWANCE_MM, quad_segs=2))
