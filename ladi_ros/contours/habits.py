@@ -3,7 +3,7 @@
 A small network reads them from a sketch of the ink, also where creases, specks or gaps spoil them.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -12,7 +12,7 @@ import shapely
 from ladi_ros.contours.groups import groups
 from ladi_ros.contours.ink import THICKEST_MM
 from ladi_ros.contours.rings import Area
-from ladi_ros.contours.shapes import polygons
+from ladi_ros.contours.shapes import polygons, union
 from ladi_ros.contours.sketches import NETWORK_MM, ONE_MARK, Graded, regions
 
 SURE_FROM = 4.0  # log odds
@@ -38,33 +38,35 @@ VIEWS = View(1, 0, 2.5), View(0.5, 200, 4), View(0.25, 600, 6)
 
 def habit_areas(blots: Graded, known: Sequence[Area]) -> list[Area]:
     """What is given up beyond the blots and the `known` areas, which are traced more closely."""
+    if not blots:
+        return []
     areas: list[Area] = []
     ink = shapely.STRtree([blot for _, blot in blots])
-    for view in VIEWS if blots else ():
+    for view in VIEWS:
         seen = blots if view.zoom == 1 else _perhaps_large(blots, known, areas, view.zoom)
-        for grade, region, peak in regions(seen, view.zoom) if seen else ():
+        for grade, region, peak in regions(seen, view.zoom):
             if peak <= view.likely_from or _across(region) <= view.smallest_mm:
                 continue
             near = ink.query(region, "dwithin", NETWORK_MM / view.zoom)
             hull = shapely.geometrycollections(ink.geometries[near]).convex_hull if len(near) else shapely.Polygon()
-            taken = _union(
+            taken = union(
                 area.shape for area in (*known, *areas) if area.grade == grade and area.shape.intersects(region)
             )
             inked = [blots[number][1] for number in near if blots[number][0] == grade]
             if _adds(region & hull, taken, inked):
-                added = _union(polygons(region & hull.buffer(BULGE_MM, quad_segs=2))) - taken
+                added = union(polygons(region & hull.buffer(BULGE_MM, quad_segs=2))) - taken
                 areas += [Area(shape, grade, "ring", peak < SURE_FROM) for shape in polygons(added)]
     return areas
 
 
 def _adds(region: shapely.Geometry, taken: shapely.Geometry, inked: list[shapely.Geometry]) -> bool:
-    region = _union(polygons(region))
+    region = union(polygons(region))
     # Of rings that were read whole, the network would only fill the bays.
     plain = shapely.length(inked).max(initial=0) / 2 < ONE_TURN * region.length
     whole = plain and shapely.contains(taken.buffer(THICKEST_MM / 2, quad_segs=2), inked).all()
     if whole and (taken & region).area > ONE_MARK * region.area:
         return False
-    anyway = _union(shapely.buffer([taken, *inked], ALLOWANCE_MM, quad_segs=2))
+    anyway = union(shapely.buffer([taken, *inked], ALLOWANCE_MM, quad_segs=2))
     return bool((region - anyway).area > LEAST_ADDED_MM2)
 
 
@@ -88,7 +90,3 @@ def _in_small(shapes: np.ndarray, areas: Sequence[Area]) -> np.ndarray:
 
 def _across(shapes: np.ndarray | shapely.Geometry) -> np.ndarray:
     return 2 * shapely.minimum_bounding_radius(shapes)
-
-
-def _union(shapes: Iterable[shapely.Geometry]) -> shapely.Geometry:
-    return shapely.union_all([shapely.Polygon(), *shapes])

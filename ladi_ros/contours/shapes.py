@@ -13,6 +13,11 @@ def polygons(shape: shapely.Geometry) -> list[shapely.Polygon]:
     return [part for part in parts if isinstance(part, shapely.Polygon) and not part.is_empty]
 
 
+def union(shapes: Iterable[shapely.Geometry]) -> shapely.Geometry:
+    """Of none, an empty polygon."""
+    return shapely.union_all([shapely.Polygon(), *shapes])
+
+
 def solid(shapes: Iterable[shapely.Geometry]) -> shapely.Geometry:
     """Their union, with all that it surrounds."""
     parts = polygons(shapely.union_all(list(shapes)))
@@ -31,7 +36,7 @@ def enclosed(points: np.ndarray) -> shapely.Geometry:
 
 def simplified(shape: shapely.Geometry, tolerance: float) -> shapely.Geometry:
     """Part by part: simplifying them together can leave a small one inside another, which is invalid."""
-    return shapely.union_all([shapely.Polygon(), *(part.simplify(tolerance) for part in polygons(shape))])
+    return union(part.simplify(tolerance) for part in polygons(shape))
 
 
 def on_grid(shape: shapely.Geometry) -> list[shapely.Polygon]:

@@ -32,6 +32,8 @@ def planes(sketches: np.ndarray) -> np.ndarray:
 
 def regions(blots: Graded, zoom: float) -> Iterator[tuple[int, shapely.Geometry, float]]:
     """The grade, the shape and the highest odds of each that is given up, with the ink scaled by `zoom`."""
+    if not blots:
+        return
     low, high = shapely.total_bounds([blot for _, blot in blots]).reshape(2, 2) * zoom
     if max(high - low) > LARGEST_SKETCH_MM:
         return

@@ -15,7 +15,7 @@ from ladi_ros.contours.rings import (
     openness,
     ring_area,
 )
-from ladi_ros.contours.shapes import on_grid, polygons, solid
+from ladi_ros.contours.shapes import on_grid, polygons, solid, union
 from ladi_ros.contours.strokes import LIFT_MM, SKIP_MM, Stroke, join
 from ladi_ros.hide import Zone
 
@@ -87,5 +87,5 @@ def _uncertain(areas: list[Area]) -> bool:
     doubtful = shapely.union_all([area.shape for area in areas if area.uncertain])
     if doubtful.is_empty:
         return False
-    sure = shapely.union_all([shapely.Polygon(), *(area.shape for area in areas if not area.uncertain)])
+    sure = union(area.shape for area in areas if not area.uncertain)
     return bool((doubtful - sure).area > 0.2 * sure.area)

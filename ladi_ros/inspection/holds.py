@@ -198,7 +198,7 @@ def _covered(scene: Survey) -> np.ndarray:
     if masks.shrink(strange, reach).any():  # leather shows between the lines of a scribble
         unlike = norm(tones(scene.cells) - tones(resized(scene.leather, scene.cells.shape))) > 0.2
         strange &= cv2.resize(unlike.view(np.uint8) * 255, strange.shape[::-1], interpolation=cv2.INTER_AREA) > 230
-    return masks.shrink(np.pad(strange, 1), reach)[1:-1, 1:-1]
+    return masks.core(strange, reach)
 
 
 def _grainy(scene: Survey) -> bool:

@@ -16,6 +16,11 @@ def shrink(mask: np.ndarray, reach: int = 1) -> np.ndarray:
     return cv2.erode(mask.view(np.uint8), _square(reach)).view(bool)
 
 
+def core(mask: np.ndarray, reach: int) -> np.ndarray:
+    """As `shrink`, but from the picture's edge too."""
+    return shrink(np.pad(mask, 1), reach)[1:-1, 1:-1]
+
+
 def stretch(mask: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:
     """The same mask on a finer grid."""
     return _picked(

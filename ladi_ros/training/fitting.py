@@ -37,6 +37,12 @@ def reoriented(array: np.ndarray, transpose: bool, flip: int) -> np.ndarray:
     return cv2.flip(array, flip) if flip < 2 else array
 
 
+def weights_by_size(mask: np.ndarray, full_px: float, most: int) -> np.ndarray:
+    """For each pixel, from 1 to `most`. A part smaller than `full_px` counts for more, as it is as costly to lose."""
+    _, parts, stats, _ = cv2.connectedComponentsWithStats(mask.view(np.uint8))
+    return np.sqrt(full_px / stats[parts, cv2.CC_STAT_AREA]).round().clip(1, most)
+
+
 def _as_matrix(kernel: torch.Tensor) -> torch.Tensor:
     return kernel.permute(0, 2, 3, 1).reshape(len(kernel), -1)
 

@@ -2,26 +2,24 @@
 
 from collections.abc import Sequence
 
-import cv2
 import numpy as np
 import torch
 
 from ladi_ros.contours.sketches import NETWORK_MM, WEIGHTS, coarse, planes
 from ladi_ros.simulation.habit_patches import GIVEN_UP, UNCLEAR, render_habits
-from ladi_ros.training.fitting import Batch, begin_training, fit, reoriented
+from ladi_ros.training.fitting import Batch, begin_training, fit, reoriented, weights_by_size
 from ladi_ros.training.unet import UNet
 
 BATCH, BLOCK, WIDTHS = 8, 4, (16, 32, 48, 48, 48)
 JOINED = 0.6  # of the steps have four patches in one, since most of a hide is far from its sketch's edge
-FULL_WEIGHT_PX, MOST_WEIGHT = 6000, 5  # a smaller area counts for more, as it is as costly to lose
+FULL_WEIGHT_PX, MOST_WEIGHT = 6000, 5
 
 
 def patch(seed: int) -> np.ndarray:
     """The two inks, the class and the weight in the loss, as planes of one picture."""
     ink, classes = render_habits(seed)
     classes = classes[::NETWORK_MM, ::NETWORK_MM]
-    _, parts, stats, _ = cv2.connectedComponentsWithStats((given_up := classes == GIVEN_UP).view(np.uint8))
-    weights = np.sqrt(FULL_WEIGHT_PX / stats[:, cv2.CC_STAT_AREA]).round().clip(1, MOST_WEIGHT)[parts]
+    weights = weights_by_size(given_up := classes == GIVEN_UP, FULL_WEIGHT_PX, MOST_WEIGHT)
     return np.dstack([*map(coarse, ink), given_up, weights * (classes != UNCLEAR)]).astype(np.uint8)
 
 

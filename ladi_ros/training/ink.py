@@ -13,7 +13,7 @@ from ladi_ros.segmentation.ink.planes import CLASSES, CONTEXT_PLANES, PLANES, pl
 from ladi_ros.segmentation.scene.survey import reduce
 from ladi_ros.segmentation.tones import tones
 from ladi_ros.simulation.patches import INK, SIDE_PX, TABLE, UNCLEAR, Patch, render_patch
-from ladi_ros.training.fitting import Batch, begin_training, fit, reoriented
+from ladi_ros.training.fitting import Batch, begin_training, fit, reoriented, weights_by_size
 from ladi_ros.training.unet import UNet
 
 BATCH, GATE_BATCH = 16, 48
@@ -22,15 +22,15 @@ BLOCK, GATE_BLOCK = 4, 2
 NARROW = 0.15  # of the steps, since plain ink and rims are read in windows half as wide
 MIRRORED = 0.3  # of the gate's steps
 RIM_WEIGHT = 2
-FULL_WEIGHT_PX, MOST_WEIGHT = 700, 4  # a mark or hole smaller than this counts for more, as it is as costly to lose
+FULL_WEIGHT_PX, MOST_WEIGHT = 700, 4
 
 
 def weighted(patch: Patch, full_px: float = FULL_WEIGHT_PX, rim_px: int = 7) -> Patch:
     """The same patch, whose `classes` has a second plane: each pixel's weight in the loss."""
     classes, weights = patch.classes, np.ones_like(patch.classes)
     for label in (INK, TABLE):
-        _, parts, stats, _ = cv2.connectedComponentsWithStats((own := classes == label).view(np.uint8))
-        weights[own] = np.sqrt(full_px / stats[parts[own], cv2.CC_STAT_AREA]).round().clip(1, MOST_WEIGHT)
+        own = classes == label
+        weights[own] = weights_by_size(own, full_px, MOST_WEIGHT)[own]
     rim = cv2.morphologyEx((classes == TABLE).view(np.uint8), cv2.MORPH_GRADIENT, np.ones((rim_px, rim_px)))
     weights = np.maximum(weights, RIM_WEIGHT * rim) * (classes != UNCLEAR)
     return replace(patch, classes=np.dstack([classes % UNCLEAR, weights]))

@@ -16,7 +16,7 @@ def find_bench(scene: Survey) -> np.ndarray:
     """The cells of the table and all that lies on it. The overview's border is settled by the table's colour."""
     alike = masks.grow(masks.shrink(norm(tones(scene.overview) - tones(scene.table)) < 0.15))
     rough = masks.filled(masks.largest_part(alike | masks.shrink(masks.grow(scene.layout.table | scene.layout.hide))))
-    core = masks.shrink(np.pad(rough, 1), FRAME_PX)[1:-1, 1:-1]
+    core = masks.core(rough, FRAME_PX)
     bench = masks.stretch(core | masks.grow(scene.layout.hide, 2) & rough, scene.cells.shape)
     rows, columns = masks.where(masks.stretch(masks.grow(rough), scene.cells.shape) & ~bench)
     side = scene.cell_px

@@ -83,7 +83,7 @@ def _without_frame(region: Region) -> Region:
     inner = region.mask[band:-band, band:-band]
     if inner.mean() < 0.1 or np.count_nonzero(masks.filled(region.mask)) < 1.3 * np.count_nonzero(region.mask):
         return region
-    body = masks.grow(masks.shrink(np.pad(region.mask, 1), band // 2), band // 2)[1:-1, 1:-1]
+    body = masks.grow(masks.core(region.mask, band // 2), band // 2)
     body[band:-band, band:-band] = inner
     return replace(region, mask=masks.largest_part(body))
 

@@ -23,7 +23,7 @@ def _window(overview: np.ndarray, height_mm: float) -> int:
 def bare_table(overview: np.ndarray, layout: Layout) -> np.ndarray:
     """Where the table shows its own colour. A narrow strip of it may be blended with the hide and the frame."""
     bare = masks.shrink(layout.table)
-    wide = masks.grow(masks.shrink(np.pad(layout.table, 1), NARROW_PX)[1:-1, 1:-1], NARROW_PX - 1)
+    wide = masks.grow(masks.core(layout.table, NARROW_PX), NARROW_PX - 1)
     if wide.any():
         bare &= wide | (norm(tones(overview) - tones(fill_in(overview, wide))) < BLENDED)
     return bare
