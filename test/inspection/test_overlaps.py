@@ -86,6 +86,7 @@ def test_a_flank_that_happens_to_run_straight_is_no_fold():
         [(-95, 400), (95, 400), *((400 * np.sin(turn), 412 * np.cos(turn)) for turn in np.linspace(0.4, 5.88, 200))]
     )
     assert long_fold(flank) is None
+    assert long_fold(shapely.Point(0, 0).buffer(400, 64) & shapely.box(-500, -500, 500, 382)) is None
 
 
 def test_two_rims_cross_in_notches_from_which_each_runs_straight_on():

@@ -62,10 +62,19 @@ def test_a_wrong_scale_is_held(mm_per_px, expected):
     assert codes(inspect(render_hide(1, **SMALL).image, Placement(mm_per_px))[0])[0] == expected
 
 
-@pytest.mark.parametrize("seed", range(4))
-def test_a_strip_of_table_between_the_hide_and_a_frame_of_its_colour_is_not_leather(seed):
-    look = replace(LOOKS["brown-on-green"], frame=LOOKS["brown-on-green"].leather, stains=0)
-    hide = render_hide(seed, (900, 700), 1.2, look, 2, fill=0.8, offset=(0, 0.058))
+BROWN_FRAME = replace(LOOKS["brown-on-green"], frame=LOOKS["brown-on-green"].leather)
+
+
+@pytest.mark.parametrize(
+    ("seed", "look", "offset"),
+    [
+        *((seed, BROWN_FRAME, 0.058) for seed in range(4)),
+        (11372, random_look(11372), 0.063),
+        (11493, random_look(11493), 0.058),
+    ],
+)
+def test_a_strip_of_table_between_the_hide_and_a_frame_of_its_colour_is_not_leather(seed, look, offset):
+    hide = render_hide(seed, (900, 700), 1.2, replace(look, stains=0), 2, fill=0.8, offset=(0, offset))
     hide_map, _ = inspect(hide.image, hide.placement)
     assert codes(hide_map) == [] and (hide_map.outline - hide.truth.outline.buffer(2)).is_empty
 
