@@ -81,7 +81,11 @@ class Reference:
                 name, f"has moved by {motion.drift_mm:.1f} mm since it was calibrated", True, mm=motion.drift_mm
             )
         if not known.confirmed:
-            self.landmarks[name] = known.keep(motion)
+            self.landmarks[name] = known.keep(motion, frame)
+        if motion.faint:
+            return Drift(
+                name, "sees only a faint texture, perhaps its sensor's own, so a knock may go unnoticed", warning=True
+            )
         text = f"has drifted by {motion.drift_mm:.1f} mm of the {self._limit_mm:g} mm allowed"
         return Drift(name, text, warning=motion.drift_mm > self._limit_mm / 2, mm=motion.drift_mm)
 

@@ -12,6 +12,7 @@ import numpy as np
 
 from ladi_ros.imaging import tiles
 from ladi_ros.imaging.calibration import Calibration
+from ladi_ros.imaging.faint_texture import find_together
 
 BORDER_SHARE = 0.12  # of the table's width and height
 MOST_LANDMARKS, MOST_UNIQUE = 240, 180
@@ -22,6 +23,7 @@ LEAST_SHARE = 0.25  # of the landmarks that were found must agree, since those f
 LARGEST_PITCH_MM = 55.0
 UNIQUE = 0.85  # a landmark that correlates better with another place is part of a pattern
 FAINT = 2.0  # grey levels of detail
+CONFIRMING_PEAK = 6.0  # of faint landmarks together; a dimmer picture must still show it
 TRIALS = 400
 
 
@@ -40,6 +42,7 @@ class Motion:
     drift_mm: float  # on the table, at the landmark that moved most
     support: float  # how many landmarks agree, in the direction that the fewest speak of
     agreeing: np.ndarray  # their numbers
+    faint: bool = False  # they were found only together
 
 
 NO_MOTION_FOUND = Motion(0.0, 0.0, np.empty(0, int))
@@ -73,12 +76,18 @@ class Landmarks:
         unique_first = np.argsort(~unique | (unique.cumsum() > MOST_UNIQUE), kind="stable")
         return every._only(unique_first[:MOST_LANDMARKS])
 
-    def keep(self, motion: Motion) -> "Landmarks":
-        """Those that were found again. The others lay on a hide, or were noise.
+    def keep(self, motion: Motion, frame: np.ndarray) -> "Landmarks":
+        """Those that were found again in this frame. The others lay on a hide, or were noise.
 
         Faint ones and grids serve only where there is nothing else: the sensor's own faint pattern never moves, and a
         knock of one pitch leaves a grid in its place.
         """
+        if motion.faint:  # the mean of two pictures has less noise
+            corners, pixels = tiles.split(tiles.detail(_reduced(frame, tiles.reduction(self.mm_per_px))))
+            found = self._only(motion.agreeing)
+            again = pixels[(found.corners[:, None] == corners).all(2).argmax(1)]
+            mean = replace(found, pixels=(found.pixels + again) / 2, repeats=0 * found.repeats, confirmed=True)
+            return mean._only(again.std(axis=(1, 2)) <= FAINT)
         found = replace(self._only(motion.agreeing), confirmed=True)
         if (clear := found._only(found._clear)).support >= 3 * LEAST_SUPPORT:
             found = clear
@@ -100,26 +109,19 @@ class Landmarks:
                 return far
         if motion.support >= LEAST_SUPPORT * (1 if self.confirmed else 2):
             return motion
-        return self._all_together(grey) if self.confirmed else None
+        return self._all_together(grey)
 
     def _all_together(self, grey: np.ndarray) -> Motion | None:
-        """In dim light no tile of a faint texture is found alone, but their sum still peaks. Good to a pixel.
-
-        Not where clear landmarks are missing: the sensor's own pattern peaks too, and never moves.
-        """
-        if self._only(self._clear).support >= LEAST_SUPPORT:
+        """Not where clear landmarks are missing: the sensor's own pattern peaks too, and never moves."""
+        faint = np.flatnonzero([len(ways) == 2 for ways, _ in self._gradients] & ~self._clear)
+        if not len(faint) or (self.confirmed and self._only(self._clear).support >= LEAST_SUPPORT):
             return None
-        textured = [number for number, (ways, _) in enumerate(self._gradients) if len(ways) == 2]
-        reach = 8
-        total = np.zeros((2 * reach + 1,) * 2)
-        for number in textured:
-            total += tiles.correlations(self.pixels[number], self.corners[number], grey, (reach, reach))[0]
-        noise = 0.1 * np.sqrt(len(textured))
-        if total.max() <= 5 * noise:
+        if (found := find_together(self.pixels[faint], self.corners[faint], grey)) is None:
             return None
-        total[reach, reach] += noise  # a tie is no knock
-        pixels = np.hypot(*(np.array(np.unravel_index(total.argmax(), total.shape)) - reach))
-        return Motion(pixels * self.mm_per_px * tiles.reduction(self.mm_per_px), LEAST_SUPPORT, np.array(textured))
+        pixels, peak = found
+        if not self.confirmed and (pixels or peak < CONFIRMING_PEAK):
+            return None
+        return Motion(pixels * self.mm_per_px * tiles.reduction(self.mm_per_px), LEAST_SUPPORT, faint, faint=True)
 
     @cached_property
     def _clear(self) -> np.ndarray:

@@ -64,6 +64,21 @@ def test_a_faint_table_is_still_watched_in_dim_light():
     assert [moved(1), moved(1), moved(0.05), moved(0.05, knocked(LEFT, (4, 0)))] == [False, False, False, True]
 
 
+@pytest.mark.parametrize(("shift", "roll"), [((2, 0), 0), ((0, -3), 0), ((0, 0), 0.5), ((40, 0), 0)])
+def test_a_dark_smooth_mat_with_no_frame_is_watched_and_warned_of(shift, roll):
+    rng = np.random.default_rng(0)
+    mat = np.dstack([cv2.GaussianBlur(rng.normal(50, 2, scene(0).shape[:2]), (0, 0), 1)] * 3)
+
+    def check(left=LEFT):
+        frame = photograph(replace(left, flat_field=None), mat, RIG.placement, 0)
+        return reference.check({"left": (frame + rng.normal(0, 4, frame.shape)).astype(np.uint8)})[0]
+
+    reference = Reference(RIG, None)
+    check()
+    assert all(drift.warning and "faint" in drift.text and not drift.moved for drift in [check() for _ in range(4)])
+    assert check(knocked(LEFT, shift, roll)).moved
+
+
 def test_the_sensors_own_pattern_does_not_vouch_for_a_knocked_camera():
     table = cv2.copyMakeBorder(np.full((440, 600, 3), 150, np.uint8), *[20] * 4, cv2.BORDER_CONSTANT, value=(40,) * 3)
     pattern = np.random.default_rng(0).normal(1, 0.02, (*LEFT.lens.size[::-1], 1))
