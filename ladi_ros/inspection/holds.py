@@ -144,7 +144,7 @@ def edge_width_px(outline: shapely.Polygon, image: np.ndarray, placement: Placem
     """
     corners = shapely.get_coordinates(outline.exterior)
     travelled = np.r_[0, np.hypot(*np.diff(corners, axis=0).T).cumsum()]
-    places = np.linspace(1, travelled[-1], 400, endpoint=False)[:, None] + (-1, 0, 1)
+    places = np.linspace(1, travelled[-1], 800, endpoint=False)[:, None] + (-1, 0, 1)
     points = np.stack([np.interp(places.ravel(), travelled, axis) for axis in corners.T], 1)
     pixels = placement.to_pixels(points, len(image))
     step = max(1, 0.5 / placement.mm_per_px)
@@ -152,8 +152,9 @@ def edge_width_px(outline: shapely.Polygon, image: np.ndarray, placement: Placem
     profiles = edge_profiles(image, pixels[1::3], across, np.arange(-12, 13) * step)
     # Averaging neighbours first keeps noise from passing for a sharp step.
     rises = np.diff(np.median(profiles.reshape(-1, 4, profiles.shape[1]), 1)).max(1)
-    sectors = (np.arctan2(*across[2::4].T) % np.pi // (np.pi / 4)).astype(int)
-    slowest = min(np.quantile(rises[sectors == sector], 0.7) for sector in np.flatnonzero(np.bincount(sectors) > 8))
+    sectors = (np.arctan2(*across[2::4].T) // (np.pi / 4)).astype(int) % 8
+    sides = [np.median(own) if len(own := rises[sectors == sector]) > 4 else np.inf for sector in range(8)]
+    slowest = np.reshape(sides, (2, 4)).max(0).min()
     return float(step / max(slowest, 1e-3))
 
 
