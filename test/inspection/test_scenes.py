@@ -71,6 +71,7 @@ BROWN_FRAME = replace(LOOKS["brown-on-green"], frame=LOOKS["brown-on-green"].lea
         *((seed, BROWN_FRAME, 0.058) for seed in range(4)),
         (11372, random_look(11372), 0.063),
         (11493, random_look(11493), 0.058),
+        *((seed, replace(random_look(seed), frame=random_look(seed).leather), 0.064) for seed in (9, 18, 25)),
     ],
 )
 def test_a_strip_of_table_between_the_hide_and_a_frame_of_its_colour_is_not_leather(seed, look, offset):

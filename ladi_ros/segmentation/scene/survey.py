@@ -15,6 +15,7 @@ from ladi_ros.segmentation import masks
 from ladi_ros.segmentation.scene import references
 from ladi_ros.segmentation.scene.layout import Layout, find_layout
 from ladi_ros.segmentation.scene.references import resized
+from ladi_ros.segmentation.scene.strips import narrow_table
 from ladi_ros.segmentation.tones import tones
 
 FINEST_MM = 0.4  # finer pixels are averaged, as they add only grain
@@ -91,6 +92,12 @@ def reduce(image: np.ndarray, factor: int) -> np.ndarray:
     return cv2.resize(whole, (width, height), interpolation=cv2.INTER_AREA) if factor > 1 else whole
 
 
+def _laid_out(field: np.ndarray, taught: np.ndarray | None) -> tuple[np.ndarray, Layout | None]:
+    zoom = min(1, OVERVIEW_PX / max(field.shape))
+    overview = resized(field, [max(8, round(side * zoom)) for side in field.shape[:2]])
+    return overview, find_layout(tones(overview), None if taught is None else tones(taught))
+
+
 def survey(image: np.ndarray, mm_per_px: float, taught: np.ndarray | None = None) -> Survey | None:
     """None if no hide is in view. `taught` is a recipe's surfaces."""
     reduction = math.ceil(FINEST_MM / mm_per_px)
@@ -100,10 +107,12 @@ def survey(image: np.ndarray, mm_per_px: float, taught: np.ndarray | None = None
         return None
     image = np.ascontiguousarray(reduce(image, reduction))
     cells = reduce(image, cell_px)
-    field = cv2.medianBlur(resized(cells, [side // 2 for side in cells.shape[:2]]), 5)  # the median wipes pen lines
-    zoom = min(1, OVERVIEW_PX / max(field.shape))
-    overview = resized(field, [max(8, round(side * zoom)) for side in field.shape[:2]])
-    layout = find_layout(tones(overview), None if taught is None else tones(taught))
+    sharp = resized(cells, [side // 2 for side in cells.shape[:2]])
+    field = cv2.medianBlur(sharp, 5)  # the median wipes pen lines
+    overview, layout = _laid_out(field, taught)
+    if layout is not None and (strips := narrow_table(sharp, overview, layout)).any():
+        field[strips] = sharp[strips]
+        overview, layout = _laid_out(field, taught)
     if layout is None:
         return None
     bare = references.bare_table(overview, layout)
