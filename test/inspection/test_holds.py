@@ -52,6 +52,12 @@ def test_a_spoiled_picture_is_held_for_its_fault(hide, name):
     assert code in codes(spoil(hide.image))
 
 
+def test_a_rim_that_is_soft_on_one_side_of_the_hide_only_is_no_blur(hide):
+    image = hide.image.copy()
+    image[:, :400] = cv2.blur(image, (11, 1))[:, :400]
+    assert "blurred" not in codes(image)
+
+
 @pytest.mark.parametrize("gain", [0.7, 1.0, 1.3])
 def test_a_sound_hide_is_not_held_for_its_exposure(hide, recipe, gain):
     assert codes(cv2.convertScaleAbs(hide.image, alpha=gain), recipe) == set()
