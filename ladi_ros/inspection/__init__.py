@@ -1,5 +1,6 @@
 """Image to hide map, and the decision to hold. The nodes and the command line both call this."""
 
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import partial
 
@@ -60,11 +61,13 @@ def map_hide(
     outline, holes = trace_hide(segmentation.mask, image, placement)
     if outline is None:
         return HideMap(None, reasons=holds.without_outline(segmentation.reasons, image, placement, limits))
-    ink = trace_ink(segmentation.mask, placement, outline)
-    zones = read_zones(ink, outline, holes, margin_mm, placement.mm_per_px)
+    with ThreadPoolExecutor(1) as beside:  # each of the two uses only one core
+        overlap = beside.submit(find_overlap, outline, holes, image, placement)
+        ink = trace_ink(segmentation.mask, placement, outline)
+        zones = read_zones(ink, outline, holes, margin_mm, placement.mm_per_px)
     reasons = [*segmentation.reasons, *holds.outline_doubts(outline, image, placement)]
     reasons += holds.scale_doubts(outline.area, placement, limits)
-    if (place := find_overlap(outline, holes, image, placement)) is not None:
+    if (place := overlap.result()) is not None:
         reasons.append(holds.reason("overlap", place))
     if ink.too_much:
         reasons.append(holds.reason("cluttered"))

@@ -5,7 +5,7 @@ import pytest
 import shapely
 
 from ladi_ros.inspection import inspect
-from ladi_ros.inspection.overlaps.shape import Depth, corners, long_fold, waist
+from ladi_ros.inspection.overlaps.shape import Depth, long_fold, rim_ends, waist
 from ladi_ros.simulation.hides import render_hide
 from ladi_ros.simulation.looks import LOOKS
 
@@ -42,11 +42,21 @@ def test_an_overlap_is_named_although_the_picture_cuts_it_and_a_cut_alone_is_non
         assert codes(replace(hide, image=hide.image[:, :700])) == expected
 
 
-@pytest.mark.parametrize("seed", [525, 541])
+@pytest.mark.parametrize("seed", [525, 541, 11128, 11232, 11284])
 def test_a_faint_rim_holds_two_hides_whose_outline_does_not_tell(seed):
     hide = render_hide(seed, (900, 700), 1.2, "random", 4, overlap="hide")
     hide_map, _ = inspect(hide.image, hide.placement)
     assert waist(Depth(hide_map.outline, [])) is None and [reason.code for reason in hide_map.reasons] == ["overlap"]
+
+
+@pytest.mark.parametrize("seed", [11032, 11052, 11328])
+def test_a_faint_rim_holds_a_flap_whose_fold_is_short_or_as_long_as_a_backbone(seed):
+    assert codes(render_hide(seed, (900, 700), 1.2, "random", 4, overlap="flap")) == ["overlap"]
+
+
+@pytest.mark.parametrize("seed", [11132, 11208, 11400])
+def test_a_flap_whose_flesh_side_is_like_the_table_is_held(seed):
+    assert codes(render_hide(seed, (900, 700), 1.2, "random", 4, overlap="flap")) == ["overlap"]
 
 
 def test_marks_beside_the_upper_rim_do_not_hide_it():
@@ -89,14 +99,13 @@ def test_a_flank_that_happens_to_run_straight_is_no_fold():
     assert long_fold(shapely.Point(0, 0).buffer(400, 64) & shapely.box(-500, -500, 500, 382)) is None
 
 
-def test_two_rims_cross_in_notches_from_which_each_runs_straight_on():
-    found = corners(discs(240))
-    assert sorted(found.places.round(-1).tolist(), key=lambda place: place.imag) == [120 - 160j] * 2 + [120 + 160j] * 2
-    assert (found.headings.imag * found.places.imag < 0).all()
+def test_two_rims_cross_in_notches():
+    (notches,) = rim_ends(discs(240))
+    assert set(np.round(list(notches), -1)) == {120 - 160j, 120 + 160j}
 
 
 def test_a_fold_is_a_straight_stretch_and_a_round_hide_has_none():
     disc = shapely.Point(0, 0).buffer(200, 64)
-    found = corners(disc & shapely.box(-300, -300, 160, 300))
-    assert set(found.places.round(-1)) == {160 - 120j, 160 + 120j} and (found.headings.real < 0).all()
-    assert np.size(corners(disc).places) == 0
+    (fold,) = rim_ends(disc & shapely.box(-300, -300, 160, 300))
+    assert set(np.round(list(fold), -1)) == {160 - 120j, 160 + 120j}
+    assert rim_ends(disc) == []

@@ -10,8 +10,10 @@ import numpy as np
 import shapely
 
 from ladi_ros.hide import Placement
-from ladi_ros.inspection.overlaps.rims import Rims, upper_rim
-from ladi_ros.inspection.overlaps.shape import Depth, corners, long_fold, waist
+from ladi_ros.inspection.overlaps.flesh_side import patch_beside
+from ladi_ros.inspection.overlaps.rims import Rims, plain_rim
+from ladi_ros.inspection.overlaps.routes import faint_rim
+from ladi_ros.inspection.overlaps.shape import Depth, long_fold, rim_ends, waist
 
 
 def find_overlap(
@@ -22,7 +24,8 @@ def find_overlap(
     fold = long_fold(outline)
     if fold and _at_border(fold, image, placement):  # where the picture cuts a hide, it is as straight as a fold
         fold = None
-    place = waist(depth) or fold or upper_rim(corners(outline), Rims(image, placement, depth))
+    rims = Rims(image, placement, depth)
+    place = waist(depth) or fold or patch_beside(rims) or plain_rim(rims) or faint_rim(rim_ends(outline), rims)
     return None if place is None else np.array([place.real, place.imag])
 
 

@@ -1,21 +1,27 @@
 """What an outline alone tells: two rims cross in a notch, a fold is straight, and two hides may meet in a waist."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 import cv2
 import numpy as np
 import shapely
 
 STEP_MM, ARM_MM, STRAIGHT_MM = 2.0, 8.0, 1.6
-NOTCH, FOLD_MM = np.radians([28, 70]), (45.0, 180.0)  # from the least that counts to one that leaves little doubt
-FOLD_CORNER = np.radians(18)  # a short one needs this at one end
+SHORTEST_FOLD_MM, ROUNDED_MM = 55.0, 5.0  # the second, at each of its ends
+ROUGHEST = 0.005  # how far a fold may stray from a line, over its length
+# Each is a range, and the evidence that a rim needs at its two ends.
+NOTCH, NOTCH_NEEDS = np.radians([30, 50]), (9.0, 5.5)
+ROUGH, ROUGH_NEEDS = (0.0018, 0.0035), (1.5, 5.0)
+LONG_MM, LONG_NEEDS = (150.0, 600.0), (0.0, 2.5)  # added, as a long route finds more creases to follow
 LONG_FOLD, LONG_FOLD_MM = 0.28, 150.0  # no rim that grew is straight for so long; the first is of the area's root
 PLAIN_FOLD, LONG_FOLD_CORNER = 0.38, np.radians(25)  # a shorter one needs such a corner, or it may be a flank
 BACKBONE = 0.8  # of the piece's length: a longer straight edge makes it a side of leather
 BOWED = np.radians(8)  # an edge that turns by less is part of a long curve
 WAIST = 0.93  # of the smaller hide's width; a single hide is hardly ever narrower in the middle than at both ends
 SMALLER_HIDE, LEAST_BITE = 0.12, 0.0005  # of the area
+
+# Places on the outline between which an upper rim may run, each with the evidence that such a rim needs.
+Ends = dict[complex, float]
 
 
 class Depth:
@@ -43,34 +49,21 @@ class Depth:
         return self.grid.take(self.index(places))
 
 
-@dataclass(frozen=True)
-class Corners:
-    """An entry for each way in which a rim can leave the outline."""
-
-    places: np.ndarray
-    headings: np.ndarray
-    sureness: np.ndarray  # from 0 to 1
-
-
-def corners(outline: shapely.Polygon) -> Corners:
+def rim_ends(outline: shapely.Polygon) -> list[Ends]:
+    """A flap's rim joins the ends of its fold, and a second hide's joins two notches."""
     rim = shapely.orient_polygons(outline).exterior
-    places, headings, sureness = np.reshape(np.array([*_notches(rim), *_folds(rim)], complex), (-1, 3)).T
-    return Corners(places, headings, sureness.real)
+    return [ends for ends in (*_folds(rim), _notches(rim)) if len(ends) > 1]
 
 
-def _notches(rim: shapely.LinearRing) -> list[tuple]:
+def _notches(rim: shapely.LinearRing) -> Ends:
     points, arm = shapely.get_coordinates(rim) @ (1, 1j), round(ARM_MM / STEP_MM)
     travelled = np.r_[0, np.abs(np.diff(points)).cumsum()]
     ring = np.interp(np.arange(0, travelled[-1], STEP_MM), travelled, points)
-    arms, long_arms = (np.exp(1j * np.angle([ring - np.roll(ring, by) for by in (n, -n)])) for n in (arm, 3 * arm))
-    near, far = (np.angle(-own[0] / own[1]) for own in (arms, long_arms))
+    near, far = (np.angle((ring - np.roll(ring, by)) * (np.roll(ring, -by) - ring).conj()) for by in (arm, 3 * arm))
     inward = np.minimum(near, far)  # fraying turns only the short arms
     sharpest = near == np.max([np.roll(near, by) for by in range(-arm, arm + 1)], 0)
-    return [
-        (ring[notch], heading, np.interp(inward[notch], NOTCH, (0, 1)))
-        for notch in np.flatnonzero(sharpest & (inward > NOTCH[0]))
-        for heading in arms[:, notch]
-    ]
+    found = np.flatnonzero(sharpest & (inward > NOTCH[0]))
+    return dict(zip(ring[found], np.interp(inward[found], NOTCH, NOTCH_NEEDS), strict=True))
 
 
 def _bends(rim: shapely.LinearRing) -> np.ndarray:
@@ -80,17 +73,19 @@ def _bends(rim: shapely.LinearRing) -> np.ndarray:
     return bends[np.abs(((bends - np.roll(bends, 1)) / chords).imag * chords) > STRAIGHT_MM]
 
 
-def _folds(rim: shapely.LinearRing) -> list[tuple]:
-    bends = _bends(rim)
-    turns = np.angle((np.roll(bends, -1) - bends) / (bends - np.roll(bends, 1)))
-    cornered = np.maximum(np.abs(turns), np.roll(np.abs(turns), -1)) > FOLD_CORNER
-    return [
-        (place, inwards, np.interp(length, FOLD_MM, (0, 1)))
-        for fold, (start, end) in enumerate(zip(bends, np.roll(bends, -1), strict=True))
-        if (length := abs(end - start)) > FOLD_MM[0 if cornered[fold] else 1]
-        for place in (start, end)
-        for inwards in (end - start) / length * np.exp(1j * np.radians([30, 90, 150]))
-    ]
+def _folds(rim: shapely.LinearRing) -> list[Ends]:
+    bends, folds = _bends(rim), []
+    for start, end in zip(bends, np.roll(bends, -1), strict=True):
+        if (length := abs(end - start)) > SHORTEST_FOLD_MM:
+            along = rim.project(shapely.Point(start.real, start.imag)) + np.linspace(
+                ROUNDED_MM, length - ROUNDED_MM, 40
+            )
+            points = shapely.get_coordinates(shapely.line_interpolate_point(rim, along % rim.length))
+            rough = np.sqrt(np.abs(np.linalg.eigvalsh(np.cov(points.T))[0])) / length
+            needs = np.interp(rough, ROUGH, ROUGH_NEEDS) + np.interp(length, LONG_MM, LONG_NEEDS)
+            if rough < ROUGHEST:
+                folds.append(dict.fromkeys((start, end), float(needs)))
+    return folds
 
 
 def long_fold(outline: shapely.Polygon) -> complex | None:
