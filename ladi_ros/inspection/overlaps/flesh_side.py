@@ -1,4 +1,4 @@
-"""A flap's flesh side may be so like the table that the outline leaves it out. Its fold still parts it from the table."""
+"""A flap's flesh side may be so like the table that the outline leaves it out. Its fold still shows."""
 
 import cv2
 import numpy as np
@@ -24,7 +24,7 @@ def patch_beside(rims: Rims) -> complex | None:
         patch = parts == part
         around = masks.grow(patch, REACH) & ~masks.grow(patch, REACH - 1)
         beyond = around & (parts == table)
-        if min(np.mean(hide[around]), np.mean(beyond[around])) > BESIDE:
-            if norm(np.median(look[patch], 0) - np.median(look[beyond], 0)) > EDGE:
-                return complex(rims.places[patch].mean())
+        shut_in = min(np.mean(hide[around]), np.mean(beyond[around])) > BESIDE
+        if shut_in and norm(np.median(look[patch], 0) - np.median(look[beyond], 0)) > EDGE:
+            return complex(rims.places[patch].mean())
     return None

@@ -1,4 +1,4 @@
-"""A rim that is too faint to be seen at any one place still shows as the best route between the places where it ends."""
+"""A rim that is too faint to be seen at any one place still shows as the best route between its two ends."""
 
 from collections.abc import Iterator, Sequence
 
@@ -46,7 +46,7 @@ def _graph(cells: np.ndarray, costs: np.ndarray) -> csr_array:
 
 
 def _routes(graph: csr_array, ends: list[int], limit: float) -> Iterator[list[int]]:
-    """The search spreads from all the ends at once. Where two fronts meet at the least cost, their routes are joined."""
+    """The search spreads from all the ends at once. Routes are joined where two fronts meet at the least cost."""
     cost, before, source = dijkstra(graph, indices=ends, return_predecessors=True, limit=limit, min_only=True)
 
     def back(cell: int) -> list[int]:
