@@ -12,8 +12,8 @@ from ladi_ros.segmentation.ground import find_ground
 from ladi_ros.segmentation.ink.belief import INK_FROM, Candidates, believed, log_odds
 from ladi_ros.segmentation.ink.blots import blots, sum_by
 from ladi_ros.segmentation.ink.evidence import Evidence, find_evidence
-from ladi_ros.segmentation.ink.faint_pens import by_a_faint_pen
 from ladi_ros.segmentation.ink.holes import torn_edges
+from ladi_ros.segmentation.ink.same_pen import by_a_faint_pen, by_a_plain_pen
 from ladi_ros.segmentation.recipes.features import CANDIDATE_FROM, InkPixels
 from ladi_ros.segmentation.recipes.palette import Palette
 from ladi_ros.segmentation.recipes.recipe import Recipe
@@ -63,7 +63,9 @@ def _add_ink(
     change = mix(pixels.colour - pixels.leather, BLEND_AXES)
     ink = Candidates(rows, columns, odds, pixels.hue(), palette.opacity(pixels), change, inside)
     kept, odds = believed(ink, scene.mm_per_px, scene.hide_m2), ink.certainty
-    kept |= (faint := by_a_faint_pen(ink, kept, scene.mm_per_px))
+    plain = by_a_plain_pen(ink, kept, scene.mm_per_px, scene.hide_m2)
+    faint = by_a_faint_pen(ink, kept, scene.mm_per_px) & ~plain
+    kept |= plain | faint
     stain = ~kept & ~inside & (odds > 0)  # on the lip, it may as well lie on the table
     mask[rows[stain], columns[stain]] = WORKBENCH
     rows, columns, odds, labels = (own[kept] for own in (rows, columns, odds, labels))

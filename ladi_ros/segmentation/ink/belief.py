@@ -50,6 +50,16 @@ class Candidates:
         bold = np.interp(norm(self.change), BOLD, (0, MOST_BOLD)) * (mean_by(self.blot, self.inland) > 0.75)
         return self.odds + np.maximum.reduce([self.hue, self.pen, bold])
 
+    @cached_property
+    def colour(self) -> np.ndarray:
+        """(n, 3): the summed contrast of each pixel's blot."""
+        return np.column_stack([sum_by(self.blot, axis) for axis in self.change.T])
+
+    def discount(self, mm_per_px: float, hide_m2: float) -> np.ndarray:
+        """For the clutter of each blot's kind: pale or dark, and grey or coloured."""
+        kind = (self.colour[:, 0] > 0) + 2 * (mean_by(self.blot, self.hue * self.inland) > 0.5)
+        return discount(self.blot, kind, self.odds * self.inland, self.pen * self.inland, mm_per_px, hide_m2)
+
 
 def believed(ink: Candidates, mm_per_px: float, hide_m2: float) -> np.ndarray:
     """For each pixel, whether its blot is."""
@@ -57,13 +67,11 @@ def believed(ink: Candidates, mm_per_px: float, hide_m2: float) -> np.ndarray:
     def near(chosen: np.ndarray, gap_mm: float) -> np.ndarray:
         return company(ink.rows[chosen], ink.columns[chosen], mm_per_px, gap_mm)
 
-    odds, blot = ink.certainty * ink.inland, ink.blot
-    colour = np.column_stack([sum_by(blot, axis) for axis in ink.change.T])
-    kind = (colour[:, 0] > 0) + 2 * (mean_by(blot, ink.hue * ink.inland) > 0.5)  # pale or dark, and grey or coloured
+    odds, blot, colour = ink.certainty * ink.inland, ink.blot, ink.colour
     pixel_weight = np.maximum(odds - WEIGHT_FROM, 0) * mm_per_px**2
     weight = sum_by(blot, pixel_weight)
     plain = sum_by(blot, (odds > PLAIN_ODDS) & (norm(ink.change) > PLAIN_CONTRAST)) > 0
-    kept = weight >= SURE_MM2 * discount(blot, kind, ink.odds * ink.inland, ink.pen * ink.inland, mm_per_px, hide_m2)
+    kept = weight >= SURE_MM2 * ink.discount(mm_per_px, hide_m2)
     kept |= plain & (weight >= PLAIN_MM2)
 
     # Faint lines that make a ring.
