@@ -21,7 +21,7 @@ def find_together(pixels: np.ndarray, corners: np.ndarray, grey: np.ndarray) -> 
     finer = [
         cv2.warpAffine(own, halves, (2 * side - 1,) * 2, None, cv2.INTER_CUBIC, cv2.BORDER_REPLICATE) for own in found
     ]
-    windows = np.lib.stride_tricks.sliding_window_view(np.array(finer), (side, side), (1, 2))
+    windows = np.lib.stride_tricks.sliding_window_view(np.array(finer), (1, side, side))[..., 0, :, :]
     places = (corners + tiles.TILE / 2 - np.array(grey.shape[::-1]) / 2) @ (1, 1j)
     rolls = np.rint(np.outer(np.arange(-reach, reach + 1), 1j * places / np.abs(places).max()))  # in half pixels
     rows, columns = (reach + part.astype(int) for part in (rolls.imag, rolls.real))
