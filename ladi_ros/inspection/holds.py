@@ -153,7 +153,7 @@ def edge_width_px(outline: shapely.Polygon, image: np.ndarray, placement: Placem
     # Averaging neighbours first keeps noise from passing for a sharp step.
     rises = np.diff(np.median(profiles.reshape(-1, 4, profiles.shape[1]), 1)).max(1)
     sectors = (np.arctan2(*across[2::4].T) // (np.pi / 4)).astype(int) % 8
-    sides = [np.median(own) if len(own := rises[sectors == sector]) > 4 else np.inf for sector in range(8)]
+    sides = [np.quantile(own, 0.6) if len(own := rises[sectors == sector]) > 4 else np.inf for sector in range(8)]
     slowest = np.reshape(sides, (2, 4)).max(0).min()
     return float(step / max(slowest, 1e-3))
 

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 import shapely
 
+from ladi_ros.hide import LEATHER
 from ladi_ros.inspection import inspect
 from ladi_ros.inspection.overlaps.shape import Depth, long_fold, rim_ends, waist
 from ladi_ros.simulation.hides import render_hide
@@ -102,6 +103,20 @@ def test_a_flank_that_happens_to_run_straight_is_no_fold():
 def test_two_rims_cross_in_notches():
     (notches,) = rim_ends(discs(240))
     assert set(np.round(list(notches), -1)) == {120 - 160j, 120 + 160j}
+
+
+def test_the_edges_of_a_trimmed_hide_need_a_far_plainer_rim_than_a_lone_fold():
+    disc = shapely.Point(0, 0).buffer(200, 64)
+    lone, trimmed = (rim_ends(disc & shapely.box(*kept, 180, 300)) for kept in ((-300, -300), (-180, -180)))
+    assert len(trimmed) == 3 and all(min(cut.values()) > 3 * max(lone[0].values()) for cut in trimmed)
+
+
+def test_a_small_patch_in_the_mat_beside_the_rim_is_no_flap():
+    hide = render_hide(0, marks=0, fill=0.7, **SMALL)
+    row = np.flatnonzero(hide.mask[:, 400] == LEATHER)[0]
+    patch = np.s_[row - 50 : row + 20, 372:428]
+    hide.image[patch] = np.where(hide.mask[patch][..., None] == LEATHER, 1, 0.8) * hide.image[patch]
+    assert codes(hide) == []
 
 
 def test_a_fold_is_a_straight_stretch_and_a_round_hide_has_none():

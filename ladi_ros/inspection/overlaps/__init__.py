@@ -1,6 +1,6 @@
 """Leather that lies on leather: a second hide, or a flap that is folded over.
 
-The outline may tell by itself. Else the upper layer's rim does.
+The outline may tell by itself. Else the upper layer's rim does, or a flesh side that was taken for table.
 Places and directions are complex numbers in this folder, in millimetres.
 """
 

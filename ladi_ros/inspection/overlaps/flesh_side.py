@@ -1,4 +1,4 @@
-"""A flap's flesh side may be so like the table that the outline leaves it out. Its fold still shows."""
+"""A flap's flesh side may be so like the table that the outline leaves it out."""
 
 import cv2
 import numpy as np
@@ -8,7 +8,7 @@ from ladi_ros.segmentation import masks
 from ladi_ros.segmentation.tones import norm, steps, tones
 
 EDGE = 0.09  # in tones: more than the step between two cameras
-SMALLEST_MM2 = 1000.0  # of a patch, without its edges
+SMALLEST_MM2 = 2000.0  # of a patch, without its edges
 REACH = 4  # cells, from one side of an edge to the other
 BESIDE = 0.25  # of what surrounds a patch must be the hide, and as much the table
 

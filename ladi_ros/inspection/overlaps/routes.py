@@ -7,7 +7,7 @@ from scipy.sparse import csr_array
 from scipy.sparse.csgraph import dijkstra
 
 from ladi_ros.inspection.overlaps.rims import Rims
-from ladi_ros.inspection.overlaps.shape import Ends
+from ladi_ros.inspection.overlaps.shape import RimEnds
 
 USUAL = 0.9  # the quantile of a hide's own odds that a route is measured against
 BY_CHANCE = 0.5  # so far above that the best route lies on any leather
@@ -16,7 +16,7 @@ MOST_COST = 1.0  # of half a route, for each cell between its ends; this bounds 
 UNIT_MM, LONGEST_MM = 100.0, 1000.0  # evidence grows with the root of a route's length, up to the second
 
 
-def faint_rim(candidates: Sequence[Ends], rims: Rims) -> complex | None:
+def faint_rim(candidates: Sequence[RimEnds], rims: Rims) -> complex | None:
     """The middle of a route that has enough evidence."""
     if not candidates or not rims.inland.any():
         return None

@@ -8,11 +8,14 @@ import shapely
 
 STEP_MM, ARM_MM, STRAIGHT_MM = 2.0, 8.0, 1.6
 SHORTEST_FOLD_MM, ROUNDED_MM = 55.0, 5.0  # the second, at each of its ends
-ROUGHEST = 0.005  # how far a fold may stray from a line, over its length
-# Each is a range, and the evidence that a rim needs at its two ends.
-NOTCH, NOTCH_NEEDS = np.radians([30, 50]), (9.0, 5.5)
-ROUGH, ROUGH_NEEDS = (0.0018, 0.0035), (1.5, 5.0)
-LONG_MM, LONG_NEEDS = (150.0, 600.0), (0.0, 2.5)  # added, as a long route finds more creases to follow
+# A fold's deviation is how far it strays from a line, over its length.
+CRISP, MOST_DEVIATION = 0.0025, 0.005
+KNIFE_CUTS = 3  # so many crisp edges make the piece a panel or a trimmed hide, on which they prove nothing
+# The evidence that a rim needs, as (a quantity's range, the evidence at its ends). Surer corners need less.
+BY_NOTCH_ANGLE = np.radians([30, 50]), (9.0, 5.5)
+BY_DEVIATION = (0.0018, 0.0035), (2.0, 5.0)
+MORE_BY_LENGTH = (150.0, 600.0), (0.0, 2.5)  # a long route finds more creases to follow
+BESIDE_KNIFE_CUT = 9.0
 LONG_FOLD, LONG_FOLD_MM = 0.28, 150.0  # no rim that grew is straight for so long; the first is of the area's root
 PLAIN_FOLD, LONG_FOLD_CORNER = 0.38, np.radians(25)  # a shorter one needs such a corner, or it may be a flank
 BACKBONE = 0.8  # of the piece's length: a longer straight edge makes it a side of leather
@@ -21,7 +24,7 @@ WAIST = 0.93  # of the smaller hide's width; a single hide is hardly ever narrow
 SMALLER_HIDE, LEAST_BITE = 0.12, 0.0005  # of the area
 
 # Places on the outline between which an upper rim may run, each with the evidence that such a rim needs.
-Ends = dict[complex, float]
+RimEnds = dict[complex, float]
 
 
 class Depth:
@@ -49,21 +52,21 @@ class Depth:
         return self.grid.take(self.index(places))
 
 
-def rim_ends(outline: shapely.Polygon) -> list[Ends]:
+def rim_ends(outline: shapely.Polygon) -> list[RimEnds]:
     """A flap's rim joins the ends of its fold, and a second hide's joins two notches."""
     rim = shapely.orient_polygons(outline).exterior
     return [ends for ends in (*_folds(rim), _notches(rim)) if len(ends) > 1]
 
 
-def _notches(rim: shapely.LinearRing) -> Ends:
+def _notches(rim: shapely.LinearRing) -> RimEnds:
     points, arm = shapely.get_coordinates(rim) @ (1, 1j), round(ARM_MM / STEP_MM)
     travelled = np.r_[0, np.abs(np.diff(points)).cumsum()]
     ring = np.interp(np.arange(0, travelled[-1], STEP_MM), travelled, points)
     near, far = (np.angle((ring - np.roll(ring, by)) * (np.roll(ring, -by) - ring).conj()) for by in (arm, 3 * arm))
     inward = np.minimum(near, far)  # fraying turns only the short arms
     sharpest = near == np.max([np.roll(near, by) for by in range(-arm, arm + 1)], 0)
-    found = np.flatnonzero(sharpest & (inward > NOTCH[0]))
-    return dict(zip(ring[found], np.interp(inward[found], NOTCH, NOTCH_NEEDS), strict=True))
+    found = np.flatnonzero(sharpest & (inward > BY_NOTCH_ANGLE[0][0]))
+    return dict(zip(ring[found], np.interp(inward[found], *BY_NOTCH_ANGLE), strict=True))
 
 
 def _bends(rim: shapely.LinearRing) -> np.ndarray:
@@ -73,19 +76,23 @@ def _bends(rim: shapely.LinearRing) -> np.ndarray:
     return bends[np.abs(((bends - np.roll(bends, 1)) / chords).imag * chords) > STRAIGHT_MM]
 
 
-def _folds(rim: shapely.LinearRing) -> list[Ends]:
-    bends, folds = _bends(rim), []
-    for start, end in zip(bends, np.roll(bends, -1), strict=True):
-        if (length := abs(end - start)) > SHORTEST_FOLD_MM:
-            along = rim.project(shapely.Point(start.real, start.imag)) + np.linspace(
-                ROUNDED_MM, length - ROUNDED_MM, 40
-            )
-            points = shapely.get_coordinates(shapely.line_interpolate_point(rim, along % rim.length))
-            rough = np.sqrt(np.abs(np.linalg.eigvalsh(np.cov(points.T))[0])) / length
-            needs = np.interp(rough, ROUGH, ROUGH_NEEDS) + np.interp(length, LONG_MM, LONG_NEEDS)
-            if rough < ROUGHEST:
-                folds.append(dict.fromkeys((start, end), float(needs)))
-    return folds
+def _folds(rim: shapely.LinearRing) -> list[RimEnds]:
+    """The straight stretches."""
+    bends = _bends(rim)
+    edges = np.column_stack([bends, np.roll(bends, -1)])
+    edges = edges[np.abs(np.diff(edges)[:, 0]) > SHORTEST_FOLD_MM]
+    deviations = np.array([_deviation(rim, *edge) for edge in edges])
+    needed = np.interp(deviations, *BY_DEVIATION) + np.interp(np.abs(np.diff(edges)[:, 0]), *MORE_BY_LENGTH)
+    if np.count_nonzero(deviations < CRISP) >= KNIFE_CUTS:
+        needed[:] = BESIDE_KNIFE_CUT
+    return [dict.fromkeys(edges[fold], needed[fold]) for fold in np.flatnonzero(deviations < MOST_DEVIATION)]
+
+
+def _deviation(rim: shapely.LinearRing, start: complex, end: complex) -> float:
+    length = abs(end - start)
+    along = rim.project(shapely.Point(start.real, start.imag)) + np.linspace(ROUNDED_MM, length - ROUNDED_MM, 40)
+    points = shapely.get_coordinates(shapely.line_interpolate_point(rim, along % rim.length))
+    return np.sqrt(np.abs(np.linalg.eigvalsh(np.cov(points.T))[0])) / length
 
 
 def long_fold(outline: shapely.Polygon) -> complex | None:
