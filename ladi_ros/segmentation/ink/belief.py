@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from ladi_ros.segmentation.ink.blots import blots, company, mean_by, sum_by
-from ladi_ros.segmentation.ink.clutter import discount
+from ladi_ros.segmentation.ink.clutter import discount, relieved
 from ladi_ros.segmentation.tones import SAME_INK, dot, norm
 
 INK_FROM = -1.9  # the log odds from which a pixel is ink
@@ -58,7 +58,7 @@ class Candidates:
     def discount(self, mm_per_px: float, hide_m2: float) -> np.ndarray:
         """For the clutter of each blot's kind: pale or dark, and grey or coloured."""
         kind = (self.colour[:, 0] > 0) + 2 * (mean_by(self.blot, self.hue * self.inland) > 0.5)
-        return discount(self.blot, kind, self.odds * self.inland, self.pen * self.inland, mm_per_px, hide_m2)
+        return discount(self.blot, kind, self.odds * self.inland, mm_per_px, hide_m2)
 
 
 def believed(ink: Candidates, mm_per_px: float, hide_m2: float) -> np.ndarray:
@@ -71,7 +71,8 @@ def believed(ink: Candidates, mm_per_px: float, hide_m2: float) -> np.ndarray:
     pixel_weight = np.maximum(odds - WEIGHT_FROM, 0) * mm_per_px**2
     weight = sum_by(blot, pixel_weight)
     plain = sum_by(blot, (odds > PLAIN_ODDS) & (norm(ink.change) > PLAIN_CONTRAST)) > 0
-    kept = weight >= SURE_MM2 * ink.discount(mm_per_px, hide_m2)
+    needed = relieved(ink.discount(mm_per_px, hide_m2), blot, ink.odds * ink.inland, ink.pen * ink.inland)
+    kept = weight >= SURE_MM2 * needed
     kept |= plain & (weight >= PLAIN_MM2)
 
     # Faint lines that make a ring.
