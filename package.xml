@@ -1,7 +1,7 @@
 <?xml version="1.0"?>
 <package format="3">
   <name>ladi_ros</name>
-  <version>0.6.0</version>
+  <version>0.7.0</version>
   <description>Leather inspection for digital cutters: from a picture of a marked hide to polygons.</description>
   <maintainer email="maintainers@example.org">The ladi_ros maintainers</maintainer>
   <license>Apache-2.0</license>

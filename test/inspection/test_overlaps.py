@@ -1,4 +1,5 @@
 from dataclasses import replace
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -6,6 +7,7 @@ import shapely
 
 from ladi_ros.hide import LEATHER
 from ladi_ros.inspection import inspect
+from ladi_ros.inspection.overlaps.routes import faint_rim
 from ladi_ros.inspection.overlaps.shape import Depth, long_fold, rim_ends, waist
 from ladi_ros.simulation.hides import render_hide
 from ladi_ros.simulation.looks import LOOKS
@@ -109,6 +111,15 @@ def test_the_edges_of_a_trimmed_hide_need_a_far_plainer_rim_than_a_lone_fold():
     disc = shapely.Point(0, 0).buffer(200, 64)
     lone, trimmed = (rim_ends(disc & shapely.box(*kept, 180, 300)) for kept in ((-300, -300), (-180, -180)))
     assert len(trimmed) == 3 and all(min(cut.values()) > 3 * max(lone[0].values()) for cut in trimmed)
+
+
+@pytest.mark.parametrize(("sway", "found"), [(0, False), (8, True)], ids=["seam", "rim"])
+def test_a_faint_line_from_notch_to_notch_is_a_rim_unless_it_runs_along_the_pixels(sway, found):
+    rows, columns = np.indices((100, 100))
+    line = np.abs(columns - 50 - sway * np.sin(rows * np.pi / 50)) < 1
+    odds = np.where(line, -1, np.random.default_rng(0).normal(-8, 1, rows.shape))
+    rims = SimpleNamespace(odds=odds, places=5 * (columns + 1j * rows), inland=rows >= 0, cell_mm=5)
+    assert (faint_rim([{250: 6, 250 + 495j: 6}], rims) is not None) == found
 
 
 def test_a_small_patch_in_the_mat_beside_the_rim_is_no_flap():

@@ -20,7 +20,7 @@ def faint_rim(candidates: Sequence[RimEnds], rims: Rims) -> complex | None:
     """The middle of a route that has enough evidence."""
     if not candidates or not rims.inland.any():
         return None
-    places, odds = rims.places[rims.inland], rims.odds[rims.inland]
+    places, odds = rims.places[rims.inland], _without_seams(rims)[rims.inland]
     excess = odds - np.quantile(odds, USUAL)
     graph = _graph(rims.inland, np.logaddexp(0, -excess) + LEAST_COST)
     for ends in candidates:
@@ -32,6 +32,12 @@ def faint_rim(candidates: Sequence[RimEnds], rims: Rims) -> complex | None:
             if evidence > max(needs[route[0]], needs[route[-1]]):
                 return complex(places[route[len(route) // 2]])
     return None
+
+
+def _without_seams(rims: Rims) -> np.ndarray:
+    """Where two cameras meet, a whole row or column of the hide has high odds."""
+    excess = np.ma.array(rims.odds - np.quantile(rims.odds[rims.inland], USUAL), mask=~rims.inland)
+    return rims.odds - sum(np.ma.median(excess, axis, keepdims=True).filled(0).clip(0) for axis in (0, 1))
 
 
 def _graph(cells: np.ndarray, costs: np.ndarray) -> csr_array:

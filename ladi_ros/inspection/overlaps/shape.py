@@ -11,8 +11,8 @@ SHORTEST_FOLD_MM, ROUNDED_MM = 55.0, 5.0  # the second, at each of its ends
 # A fold's deviation is how far it strays from a line, over its length.
 CRISP, MOST_DEVIATION = 0.0025, 0.005
 KNIFE_CUTS = 3  # so many crisp edges make the piece a panel or a trimmed hide, on which they prove nothing
-# The evidence that a rim needs, as (a quantity's range, the evidence at its ends). Surer corners need less.
-BY_NOTCH_ANGLE = np.radians([30, 50]), (9.0, 5.5)
+# The evidence that a rim needs, as (a quantity's values, the evidence at each). Surer corners need less.
+BY_NOTCH_ANGLE = np.radians([30, 50, 70]), (9.0, 5.5, 4.0)
 BY_DEVIATION = (0.0018, 0.0035), (2.0, 5.0)
 MORE_BY_LENGTH = (150.0, 600.0), (0.0, 2.5)  # a long route finds more creases to follow
 BESIDE_KNIFE_CUT = 9.0
