@@ -9,11 +9,11 @@ import shapely
 STEP_MM, ARM_MM, STRAIGHT_MM = 2.0, 8.0, 1.6
 SHORTEST_FOLD_MM, ROUNDED_MM = 55.0, 5.0  # the second, at each of its ends
 # A fold's deviation is how far it strays from a line, over its length.
-CRISP, MOST_DEVIATION = 0.0025, 0.005
+CRISP, MOST_DEVIATION = 0.0025, 0.003
 KNIFE_CUTS = 3  # so many crisp edges make the piece a panel or a trimmed hide, on which they prove nothing
 # The evidence that a rim needs, as (a quantity's values, the evidence at each). Surer corners need less.
 BY_NOTCH_ANGLE = np.radians([30, 50, 70]), (9.0, 5.5, 4.0)
-BY_DEVIATION = (0.0018, 0.0035), (2.0, 5.0)
+BY_DEVIATION = (0.0018, MOST_DEVIATION), (2.0, 4.5)
 MORE_BY_LENGTH = (150.0, 600.0), (0.0, 2.5)  # a long route finds more creases to follow
 BESIDE_KNIFE_CUT = 9.0
 LONG_FOLD, LONG_FOLD_MM = 0.28, 150.0  # no rim that grew is straight for so long; the first is of the area's root
