@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 
 from ladi_ros.hide import Placement
-from ladi_ros.inspection.overlaps.shape import Depth
+from ladi_ros.inspection.overlaps.shape import Depth, off_line
 from ladi_ros.network import cover, load_network, window
 from ladi_ros.segmentation import masks
 from ladi_ros.segmentation.scene.survey import reduce
@@ -44,7 +44,7 @@ def plain_rim(rims: "Rims") -> complex | None:
     for part in np.unique(owners):
         own, weight = places[owners == part], weights[owners == part]
         spread = np.cov(own.real, own.imag, aweights=weight, ddof=0)
-        winding = np.interp(np.sqrt(np.abs(np.linalg.eigvalsh(spread)[0])), WANDER_MM, (0, 1))
+        winding = np.interp(off_line(spread), WANDER_MM, (0, 1))  # a crease runs straight
         found.append((weight.sum() * winding, complex(own[weight.argmax()])))
     amount, place = max(found, key=lambda entry: entry[0], default=(0, None))
     return place if amount > ENOUGH_MM else None

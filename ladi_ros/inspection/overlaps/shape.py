@@ -80,9 +80,11 @@ def _folds(rim: shapely.LinearRing) -> list[RimEnds]:
     """The straight stretches."""
     bends = _bends(rim)
     edges = np.column_stack([bends, np.roll(bends, -1)])
-    edges = edges[np.abs(np.diff(edges)[:, 0]) > SHORTEST_FOLD_MM]
+    lengths = np.abs(edges[:, 1] - edges[:, 0])
+    long = lengths > SHORTEST_FOLD_MM
+    edges, lengths = edges[long], lengths[long]
     deviations = np.array([_deviation(rim, *edge) for edge in edges])
-    needed = np.interp(deviations, *BY_DEVIATION) + np.interp(np.abs(np.diff(edges)[:, 0]), *MORE_BY_LENGTH)
+    needed = np.interp(deviations, *BY_DEVIATION) + np.interp(lengths, *MORE_BY_LENGTH)
     if np.count_nonzero(deviations < CRISP) >= KNIFE_CUTS:
         needed[:] = BESIDE_KNIFE_CUT
     return [dict.fromkeys(edges[fold], needed[fold]) for fold in np.flatnonzero(deviations < MOST_DEVIATION)]
@@ -92,7 +94,12 @@ def _deviation(rim: shapely.LinearRing, start: complex, end: complex) -> float:
     length = abs(end - start)
     along = rim.project(shapely.Point(start.real, start.imag)) + np.linspace(ROUNDED_MM, length - ROUNDED_MM, 40)
     points = shapely.get_coordinates(shapely.line_interpolate_point(rim, along % rim.length))
-    return np.sqrt(np.abs(np.linalg.eigvalsh(np.cov(points.T))[0])) / length
+    return off_line(np.cov(points.T)) / length
+
+
+def off_line(spread: np.ndarray) -> float:
+    """How far points with this covariance stray from the straight line that fits them best."""
+    return np.sqrt(np.abs(np.linalg.eigvalsh(spread)[0]))
 
 
 def long_fold(outline: shapely.Polygon) -> complex | None:
